@@ -2,10 +2,13 @@
 package metadata
 
 import (
+	"cmp"
 	"net/url"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
+	"golang.org/x/text/language"
 
 	"forage/core/dom"
 	"forage/core/jsonld"
@@ -43,27 +46,108 @@ type Metadata struct {
 
 // Read finds the metadata of a page. pageURL, which may be nil, makes addresses absolute.
 func Read(root *html.Node, pageURL *url.URL) *Metadata {
-	m := &Metadata{JSONLD: jsonld.Read(root)}
-	dom.Walk(root, func(n *html.Node) bool {
-		switch n.DataAtom {
-		case atom.Html:
-			m.Language = dom.Attr(n, "lang")
-		case atom.Title:
-			m.DocumentTitle = dom.Text(n)
-			m.Title = m.DocumentTitle
-		case atom.Meta:
-			tag := Tag{dom.Attr(n, "name") + dom.Attr(n, "property"), dom.Attr(n, "content")}
-			m.Tags = append(m.Tags, tag)
-			switch tag.Name {
-			case "description":
-				m.Description = tag.Content
-			case "og:type":
-				m.OGType = tag.Content
-			case "og:image":
-				m.OGImage = dom.Resolve(pageURL, tag.Content)
+	p := scan(root)
+	base := pageURL
+	if p.hasBase {
+		base = dom.Base(root, pageURL)
+	}
+	m := &Metadata{
+		DocumentTitle: p.title,
+		Description:   clean(cmp.Or(p.tag(descriptionTags...), p.subject.Get("description").Text())),
+		Language:      p.language(),
+		Canonical:     address(base, cmp.Or(p.canonical, p.tag("og:url"))),
+		Favicon:       address(base, cmp.Or(p.icon, p.touchIcon)),
+		OGImage:       address(base, cmp.Or(p.tag(imageTags...), p.subject.Get("image").URL())),
+		OGType:        p.tag("og:type"),
+		Keywords:      p.keywords(),
+		Tags:          p.tags,
+		JSONLD:        p.graph,
+	}
+	site := p.site(m.Canonical)
+	title := p.headline(site)
+	m.Title, m.SiteName = title.text, cmp.Or(site.name, title.siteName)
+	credit := p.credit(title, site, m.Locale())
+	m.Author, m.Published, m.Modified = credit.author, credit.published, credit.modified
+	return m
+}
+
+// Tag is the content of the first meta element with that name, in any letter case, or "".
+func (m *Metadata) Tag(name string) string {
+	return firstTag(m.Tags, name)
+}
+
+var (
+	descriptionTags = []string{"description", "og:description", "twitter:description", "dc.description", "dcterms.description"}
+	imageTags       = []string{"og:image", "og:image:secure_url", "og:image:url", "twitter:image", "twitter:image:src"}
+)
+
+// clean folds the white space of text from an attribute, which templates often escape twice.
+func clean(text string) string {
+	text = dom.DecodeEntities(text)
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c >= utf8.RuneSelf || (c == ' ' && (i == 0 || i == len(text)-1 || text[i+1] == ' ')) {
+			return dom.FoldSpace(text)
+		}
+	}
+	return text
+}
+
+// address is ref made absolute, or "" unless it is on the web.
+func address(base *url.URL, ref string) string {
+	if ref = strings.TrimSpace(ref); ref == "" {
+		return ""
+	}
+	resolved, err := url.Parse(dom.Resolve(base, ref))
+	if err != nil || (resolved.Scheme != "" && resolved.Scheme != "http" && resolved.Scheme != "https") {
+		return ""
+	}
+	return resolved.String()
+}
+
+func (p *page) language() string {
+	declared := [...]string{p.lang, p.contentLanguage, p.tag("og:locale", "dc.language", "language"), p.subject.Get("inLanguage").Text()}
+	for _, tag := range declared {
+		tag, _, _ = strings.Cut(tag, ",")
+		if parsed, err := language.Raw.Parse(strings.TrimSpace(tag)); tag != "" && err == nil && parsed != language.Und {
+			return parsed.String()
+		}
+	}
+	return ""
+}
+
+// Locale is the language with the region that Open Graph adds to it, if any. It says how the page
+// writes dates and numbers.
+func (m *Metadata) Locale() string {
+	if locale := m.Tag("og:locale"); strings.HasPrefix(locale, m.Language+"_") {
+		return strings.Replace(locale, "_", "-", 1)
+	}
+	return m.Language
+}
+
+func (p *page) keywords() []string {
+	var lists []string
+	if declared := p.tag("keywords", "news_keywords"); declared != "" {
+		lists = append(lists, declared)
+	} else {
+		for _, tag := range p.tags {
+			if tag.Name == "article:tag" {
+				lists = append(lists, tag.Content)
 			}
 		}
-		return n.DataAtom != atom.Svg
-	})
-	return m
+		for keyword := range p.subject.Get("keywords").Items() {
+			lists = append(lists, keyword.Name())
+		}
+	}
+	var keywords []string
+	seen := map[string]bool{"": true}
+	for _, list := range lists {
+		for keyword := range strings.FieldsFuncSeq(clean(list), func(r rune) bool { return r == ',' || r == ';' || r == '，' || r == '、' || r == '،' }) {
+			keyword = strings.TrimSpace(keyword)
+			if folded := strings.ToLower(keyword); !seen[folded] {
+				seen[folded] = true
+				keywords = append(keywords, keyword)
+			}
+		}
+	}
+	return keywords
 }
