@@ -8,12 +8,15 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"forage/core/dom"
+	"forage/core/metadata"
 )
 
 // Options describe the page and what the caller wants of it.
 type Options struct {
 	// URL is where the page was fetched from. It may be nil.
 	URL *url.URL
+	// Meta is what the page says about itself. It is read from the tree when nil.
+	Meta *metadata.Metadata
 
 	// IncludeReplies keeps readers' comments under an article.
 	IncludeReplies bool
