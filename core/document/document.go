@@ -3,10 +3,18 @@ package document
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/url"
+	"runtime/debug"
+	"strings"
 
 	"forage/core/document/internal/csv"
+	"forage/core/document/internal/docx"
+	"forage/core/document/internal/feed"
+	"forage/core/document/internal/pptx"
 	"forage/core/document/internal/tree"
+	"forage/core/document/internal/xlsx"
 	"forage/core/fault"
 )
 
@@ -46,9 +54,41 @@ func NewConverter(cacheDir string) *Converter {
 }
 
 // Convert reads body. It fails with a *fault.Error, or with ctx's error once ctx is done.
-func (c *Converter) Convert(ctx context.Context, format Format, body []byte, options Options) (*Document, error) {
-	if format == CSV {
+func (c *Converter) Convert(ctx context.Context, format Format, body []byte, options Options) (doc *Document, err error) {
+	// The libraries below read untrusted bytes, and one file must not take the server down.
+	defer func() {
+		if cause := recover(); cause != nil {
+			doc, err = nil, fault.New(fault.BrokenDocument, "the %s file cannot be read", strings.ToUpper(string(format))).
+				WithCause(fmt.Errorf("%w: %v\n%s", errPanic, cause, debug.Stack()))
+		}
+	}()
+	if err = ctx.Err(); err == nil {
+		doc, err = c.read(ctx, format, body, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return doc, nil
+}
+
+var errPanic = errors.New("panic")
+
+func (c *Converter) read(ctx context.Context, format Format, body []byte, options Options) (*Document, error) {
+	if isEncryptedOffice(body) {
+		return nil, fault.New(fault.EncryptedDocument, "the Office file is encrypted and needs a password").
+			WithHint("Save a copy without the password.")
+	}
+	switch format {
+	case DOCX:
+		return docx.Convert(ctx, body, options.URL)
+	case XLSX:
+		return xlsx.Convert(ctx, body, options.URL)
+	case PPTX:
+		return pptx.Convert(ctx, body, options.URL)
+	case CSV:
 		return csv.Convert(ctx, body, options.ContentType)
+	case Feed:
+		return feed.Convert(ctx, body, options.ContentType, options.URL)
 	}
 	return nil, fault.New(fault.UnsupportedContent, "%q is not a document format", format)
 }

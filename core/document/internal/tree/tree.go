@@ -114,3 +114,16 @@ func Target(base *url.URL, ref string) string {
 	}
 	return ""
 }
+
+// UnwrapParagraph makes a cell that holds one paragraph hold its text directly.
+func UnwrapParagraph(cell *html.Node) {
+	only := cell.FirstChild
+	if only == nil || only != cell.LastChild || only.DataAtom != atom.P {
+		return
+	}
+	cell.RemoveChild(only)
+	for child := only.FirstChild; child != nil; child = only.FirstChild {
+		only.RemoveChild(child)
+		cell.AppendChild(child)
+	}
+}
