@@ -33,7 +33,7 @@ type answer struct {
 func main() {
 	peerFile := flag.String("peer", "", "the output of peer.py")
 	half := flag.String("half", "", `"tuning" or "held-out" scores half of the domains`)
-	misses := flag.String("misses", "", `"title", "author" or "date" lists forage's wrong answers`)
+	misses := flag.String("misses", "", `fields whose wrong answers to list, from "title,author,date"`)
 	flag.Parse()
 	if err := run(*peerFile, *half, *misses); err != nil {
 		log.Fatal(err)
@@ -66,12 +66,12 @@ func run(peerFile, half, misses string) error {
 		parsing, reading = parsing+parsed.Sub(start), reading+time.Since(parsed)
 
 		truth := answer{page.ID, page.Title, page.Author, page.PublishDate}
-		got := answer{page.ID, found.Title, found.Author, found.Published}
+		got := answer{page.ID, found.Title, found.Author, found.Date()}
 		ours.add(truth, got)
 		theirs.add(truth, peer[page.ID])
 		for _, f := range fields {
-			if f.name == misses && f.normal(truth) != f.normal(got) {
-				fmt.Printf("%s %s: want %q, got %q\n", page.ID, page.Type, f.value(truth), f.value(got))
+			if strings.Contains(misses, f.name) && f.normal(truth) != f.normal(got) {
+				fmt.Printf("%s %s %s: want %q, got %q\n", page.ID, page.Type, f.name, f.value(truth), f.value(got))
 			}
 		}
 	}

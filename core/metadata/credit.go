@@ -6,6 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
 	"forage/core/jsonld"
 )
 
@@ -23,7 +26,7 @@ var (
 		"sailthru.date", "pubdate", "publishdate", "publish-date", "publish_date", "published_time", "published-date", "published_at",
 		"publication_date", "article:published", "article.published", "date", "dateCreated",
 	}
-	modifiedTags = []string{"article:modified_time", "og:updated_time", "dateModified", "dcterms.modified", "dc.date.modified", "last-modified", "lastmod"}
+	modifiedTags = []string{"article:modified_time", "og:updated_time", "dateModified", "dcterms.modified", "dc.date.modified", "last-modified", "ms.date", "lastmod"}
 )
 
 // credit takes what the page declares for machines, and reads the byline for the rest.
@@ -41,20 +44,58 @@ func (p *page) credit(title headline, s site, locale string) credit {
 	if c.published == "" {
 		c.published = pageDate(p.graph.FindFunc(isWebPage).Get("datePublished").Text(), locale)
 	}
-	isArticle := p.article != nil || strings.EqualFold(p.tag("og:type"), "article")
 	bySite := s.isNamed(key(c.author))
-	if bySite && p.article == nil {
+	if bySite && !p.isArticle() {
 		c.author = ""
 	}
-	if (c.author != "" && !bySite && c.published != "") || p.isShop() {
+	if p.isShop() {
 		return c
 	}
-	shown := readByline(p.root, title.node, byline{
-		locale: locale, isArticle: isArticle,
-		needsAuthor: c.author == "" || bySite, needsDate: c.published == "",
-	})
-	return credit{cmp.Or(shown.author, c.author), cmp.Or(c.published, shown.published), cmp.Or(c.modified, shown.modified)}
+	b := byline{locale: locale, isArticle: p.isArticle() || isInArticle(title.node)}
+	b.readNear(p.root, title.node)
+	if b.labelled && !sameAuthor(b.author, c.author) && !s.isNamed(key(b.author)) {
+		c.author = b.author
+	}
+	if isDaysBefore(b.published, c.published) {
+		c.published = b.published
+	}
+	if c.author != "" && !s.isNamed(key(c.author)) {
+		b.author = c.author
+	}
+	b.published = cmp.Or(c.published, b.published)
+	b.readOn(p.root)
+	return credit{cmp.Or(b.author, c.author), b.published, cmp.Or(c.modified, b.modified)}
 }
+
+func isInArticle(n *html.Node) bool {
+	for n != nil && n.DataAtom != atom.Article {
+		n = n.Parent
+	}
+	return n != nil
+}
+
+// sameAuthor reports whether two spellings share a name.
+func sameAuthor(shown, declared string) bool {
+	declared = key(declared)
+	for word := range strings.FieldsSeq(shown) {
+		if word = key(word); len(word) > 2 && strings.Contains(declared, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// isDaysBefore spots a declared date that is only the last time the site was rebuilt. One day
+// between the two is a matter of time zones.
+func isDaysBefore(shown, declared string) bool {
+	if shown == "" || declared == "" {
+		return false
+	}
+	day, err := time.Parse(time.DateOnly, dayOf(shown))
+	return err == nil && day.AddDate(0, 0, 1).Format(time.DateOnly) < dayOf(declared)
+}
+
+func dayOf(iso string) string { return iso[:min(len(iso), len(time.DateOnly))] }
 
 // isShop spots a page whose names and dates are those of reviewers and deliveries.
 func (p *page) isShop() bool {

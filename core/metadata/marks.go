@@ -23,6 +23,7 @@ const (
 	// markElsewhere is a box about other pages.
 	markElsewhere
 	markAside
+	markPortrait
 	// markDeclared is markup meant for machines, which holds anywhere on the page.
 	markDeclared
 )
@@ -35,9 +36,10 @@ var stems = map[marks]string{
 	markDate:      "date datum time posted postdate pubdate created fecha",
 	markPublished: "publish pubdate",
 	markModified:  "updated update modified lastmod edited",
-	markDetail:    "avatar bio desc role job position image img photo pic social credit label location",
+	markDetail:    "avatar bio desc role job position image img photo pic social credit label location authoriz authoris authorit",
 	markComment:   "comment kommentar disqus reply replies review testimonial",
 	markElsewhere: "related sidebar recommend popular trending recent latest teaser breadcrumb cookie newsletter dropdown menu modal caption",
+	markPortrait:  "avatar gravatar headshot portrait",
 	markAside:     "sr-only screen-reader visually-hidden visuallyhidden headerlink editsection tooltip",
 }
 
@@ -108,7 +110,7 @@ func elementMarks(n *html.Node) (found marks) {
 }
 
 var (
-	authorFolders = words("author authors autor autoren auteur auteurs autore contributors contributor writers by")
+	authorFolders = words("author authors autor autoren auteur auteurs autore contributors contributor writers")
 	userFolders   = words("user users u member members profile")
 )
 

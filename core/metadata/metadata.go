@@ -71,6 +71,11 @@ func Read(root *html.Node, pageURL *url.URL) *Metadata {
 	return m
 }
 
+// Date is the one date to show for a page: when it was published, or failing that, last changed.
+func (m *Metadata) Date() string {
+	return cmp.Or(m.Published, m.Modified)
+}
+
 // Tag is the content of the first meta element with that name, in any letter case, or "".
 func (m *Metadata) Tag(name string) string {
 	return firstTag(m.Tags, name)
@@ -81,9 +86,11 @@ var (
 	imageTags       = []string{"og:image", "og:image:secure_url", "og:image:url", "twitter:image", "twitter:image:src"}
 )
 
+const softHyphen = "\u00ad"
+
 // clean folds the white space of text from an attribute, which templates often escape twice.
 func clean(text string) string {
-	text = dom.DecodeEntities(text)
+	text = strings.ReplaceAll(dom.DecodeEntities(text), softHyphen, "")
 	for i := range len(text) {
 		if c := text[i]; c < ' ' || c >= utf8.RuneSelf || (c == ' ' && (i == 0 || i == len(text)-1 || text[i+1] == ' ')) {
 			return dom.FoldSpace(text)

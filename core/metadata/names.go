@@ -33,7 +33,8 @@ var (
 
 	placeholders = words(`admin administrator author authors autor user guest unknown anonymous null none undefined default name
 		by staff editor webmaster root super_user wpadmin about about_the_author view_all_posts read_more more follow share home profile
-		log_in login sign_in sign_up register posted written published updated contributor contributors reply the`)
+		log_in login sign_in sign_up register posted written published updated contributor contributors reply the
+		topic_author comment comments mon tue wed thu fri sat sun von am`)
 )
 
 // cutBylineLabel cuts "By", "Written by:" and their like from the start of text.
@@ -66,7 +67,7 @@ func personName(text string) string {
 	}
 	name, _, _ = strings.Cut(name, " | ")
 	name = strings.Trim(name, " ,;:|-–—•·@")
-	if placeholders[strings.ToLower(name)] || !strings.ContainsFunc(name, unicode.IsLetter) ||
+	if placeholders[strings.ToLower(name)] || utf8.RuneCountInString(name) < 2 || !strings.ContainsFunc(name, unicode.IsLetter) ||
 		strings.ContainsAny(name, "{<@") || strings.Contains(name, "://") || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "www.") {
 		return ""
 	}
@@ -91,13 +92,16 @@ func leadingName(text string) string {
 	if date, found := FindDate(text, ""); found {
 		text = text[:date.Start]
 	}
-	if at := strings.IndexAny(text, "|•·/(—–:»"); at >= 0 {
+	if at := strings.IndexAny(text, "|•·/—–:»"); at >= 0 {
 		text = text[:at]
 	}
 	fields := strings.Fields(text)
 	length := 0
 	for i, word := range fields {
 		first, _ := utf8.DecodeRuneInString(word)
+		if i > 0 && strings.HasSuffix(fields[i-1], ",") && startsJobTitle(fields[i:]) {
+			break
+		}
 		lower := strings.ToLower(word)
 		if nameEnders[lower] || (!nameJoiners[word] && (!unicode.IsLetter(first) || unicode.IsLower(first))) {
 			break
@@ -114,14 +118,33 @@ func leadingName(text string) string {
 	return personName(name)
 }
 
+var jobWords = words(`editor writer reporter correspondent contributor columnist journalist director manager specialist expert founder
+	co-founder ceo cto president head lead analyst engineer consultant coordinator representative strategist officer the`)
+
+func startsJobTitle(fields []string) bool {
+	return slices.ContainsFunc(fields, func(word string) bool { return jobWords[strings.ToLower(strings.TrimRight(word, ",."))] })
+}
+
+// looksLikePerson is for text that nothing marks as a name: two or three capitalised words.
+func looksLikePerson(text string) bool {
+	spaces := strings.Count(text, " ")
+	return spaces >= 1 && spaces <= 2 && leadingName(text) == text && !strings.ContainsAny(text, "&,?!")
+}
+
 // markedName reads the text of an element that is marked as an author, where a handle is a name too.
 func markedName(text string) string {
-	text, _ = cutBylineLabel(strings.TrimLeft(text, " -–—|•·"))
+	const separators = " -–—|•·"
+	text, _ = cutBylineLabel(strings.TrimLeft(text, separators))
+	text, _, _ = strings.Cut(strings.TrimLeft(text, separators), " |")
 	if !strings.Contains(text, " ") {
 		if _, isDate := FindDate(text, ""); isDate {
 			return ""
 		}
 		return personName(text)
 	}
-	return leadingName(text)
+	name := leadingName(text)
+	if rest := strings.TrimPrefix(text, name+" "); !strings.Contains(name, " ") && strings.Count(rest, " ") > 5 {
+		return "" // The first word of a sentence.
+	}
+	return name
 }

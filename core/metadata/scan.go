@@ -47,6 +47,10 @@ func scan(root *html.Node) *page {
 	return p
 }
 
+func (p *page) isArticle() bool {
+	return p.article != nil || strings.EqualFold(p.tag("og:type"), "article")
+}
+
 func isWebPage(thing *jsonld.Value) bool {
 	for name := range thing.Types() {
 		if strings.HasSuffix(name, "Page") && name != "FAQPage" {

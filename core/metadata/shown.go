@@ -12,7 +12,15 @@ import (
 // shownText is the text of a short element on one line, or "" if it has more than limit bytes.
 // Its work is bounded, so it may be tried on an element of any size.
 func shownText(n *html.Node, limit int) string {
-	r := textReader{bytesLeft: limit, nodesLeft: limit}
+	return readShown(n, textReader{bytesLeft: limit, nodesLeft: limit})
+}
+
+// shownLines is shownText with a bar between lines, so that a name ends where its line does.
+func shownLines(n *html.Node) string {
+	return readShown(n, textReader{bytesLeft: maxBylineText, nodesLeft: maxBylineText, lineBreak: " |"})
+}
+
+func readShown(n *html.Node, r textReader) string {
 	if r.read(n); r.bytesLeft < 0 || r.nodesLeft < 0 {
 		return ""
 	}
@@ -21,6 +29,7 @@ func shownText(n *html.Node, limit int) string {
 
 type textReader struct {
 	text                 []byte
+	lineBreak            string
 	bytesLeft, nodesLeft int
 }
 
@@ -40,9 +49,15 @@ func (r *textReader) read(n *html.Node) {
 			continue
 		}
 		breaks := dom.IsBlock(child) || child.DataAtom == atom.Br
-		r.spaceIf(breaks)
+		r.breakIf(breaks)
 		r.read(child)
-		r.spaceIf(breaks)
+		r.breakIf(breaks)
+	}
+}
+
+func (r *textReader) breakIf(needed bool) {
+	if needed && len(r.text) > 0 {
+		r.text = append(append(r.text, r.lineBreak...), ' ')
 	}
 }
 

@@ -23,7 +23,8 @@ func (p *page) site(canonical string) site {
 		p.tag("application-name", "apple-mobile-web-app-title"),
 		p.graph.Find("Organization", "NewsMediaOrganization", "Corporation").Get("name").Text(),
 	} {
-		if name = clean(name); name == "" || strings.Contains(name, "://") {
+		const longestName = 80
+		if name = clean(name); name == "" || len(name) > longestName || strings.Contains(name, "://") {
 			continue
 		}
 		if s.name == "" {
@@ -37,7 +38,7 @@ func (p *page) site(canonical string) site {
 	if parsed, err := url.Parse(canonical); err == nil {
 		host := strings.TrimPrefix(parsed.Hostname(), "www.")
 		for label, rest, more := strings.Cut(host, "."); more; label, rest, more = strings.Cut(rest, ".") {
-			if more := strings.Contains(rest, "."); !more || len(rest) <= len("com.au") {
+			if !strings.Contains(rest, ".") || len(rest) <= len("com.au") {
 				s.keys = append(s.keys, key(label), key(label+rest))
 			}
 		}

@@ -53,7 +53,9 @@ func (p *page) headline(s site) headline {
 		}
 	}
 	switch {
-	case score >= overlaps || (score > 0 && (plain.text == "" || s.isNamed(key(plain.text)))):
+	case score >= overlaps && score < mostlyOverlaps && !p.isArticle() && !isInArticle(best.node), score >= overlaps && isLabelled(best.text, plain.text):
+		plain.node = best.node
+	case score >= overlaps || (score > 0 && (plain.text == "" || key(plain.text) == key(s.name))):
 		plain.text, plain.node = best.text, best.node
 	case score > 0:
 		plain.node = best.node
@@ -64,10 +66,18 @@ func (p *page) headline(s site) headline {
 	return plain
 }
 
+// isLabelled spots a heading that puts a date, number or tag before the title.
+func isLabelled(heading, title string) bool {
+	label, found := strings.CutSuffix(heading, title)
+	return found && title != "" && len(label) < len(title)
+}
+
 // How well a heading matches the declared titles.
 const (
 	unrelated = 0.01
 	overlaps  = 0.5
+	// mostlyOverlaps is asked of pages that are no articles, whose heading is often a slogan.
+	mostlyOverlaps = 0.7
 	agrees    = 1.5
 	equals    = 2
 )
@@ -102,7 +112,7 @@ func (d declaredTitle) match(text, textKey string, loosely bool) float64 {
 	if at := strings.Index(d.key, textKey); at >= 0 {
 		share := float64(len(textKey)) / float64(len(d.key))
 		switch {
-		case d.hasBoundary(at) && d.hasBoundary(at+len(textKey)) && (at == 0 || share > 0.4 || loosely):
+		case d.hasBoundary(at) && d.hasBoundary(at+len(textKey)) && (at == 0 || share > 0.4 || loosely) && (loosely || share > 0.15):
 			return equals + share
 		case share > 0.4:
 			return agrees + share/4
@@ -122,7 +132,7 @@ func (d declaredTitle) match(text, textKey string, loosely bool) float64 {
 	if count < 3 && 2*total < len(d.parts[0].key) {
 		return 0
 	}
-	return float64(shared) / float64(min(total, len(d.key)))
+	return min(1, float64(shared)/float64(max(1, total/3, min(total, len(d.key)))))
 }
 
 func (d declaredTitle) hasBoundary(offset int) bool {
@@ -140,7 +150,8 @@ func plainTitle(declared []declaredTitle, s site) headline {
 	var plain headline
 	for _, title := range declared {
 		text, cut := title.strip(s, declared)
-		if plain.text == "" || s.isNamed(key(plain.text)) {
+		// Some sites give every page the same Open Graph title: their name.
+		if plain.text == "" || key(plain.text) == key(s.name) {
 			plain.text = text
 		}
 		plain.siteName = cmp.Or(plain.siteName, cut)
@@ -164,12 +175,17 @@ func (d declaredTitle) strip(s site, all []declaredTitle) (text, siteName string
 	case s.resembles(parts[last].key) || d.endsInSite(s, all):
 		siteName, parts = d.text[parts[last].start:], parts[:last]
 	}
+	return beforeBar(d.text, parts), siteName
+}
+
+// beforeBar is the text of parts up to a vertical bar, which unlike a dash is never punctuation.
+func beforeBar(text string, parts []titlePart) string {
 	for i := 1; i < len(parts); i++ {
-		if strings.ContainsAny(d.text[parts[i-1].end:parts[i].start], "|｜") && len(parts[0].key) >= len(parts[i].key)/2 {
+		if strings.ContainsAny(text[parts[i-1].end:parts[i].start], "|｜") && len(parts[0].key) >= len(parts[i].key)/2 {
 			parts = parts[:i]
 		}
 	}
-	return d.text[parts[0].start:parts[len(parts)-1].end], siteName
+	return text[parts[0].start:parts[len(parts)-1].end]
 }
 
 // endsInSite judges a last part that is no known name of the site.
@@ -185,10 +201,11 @@ func (d declaredTitle) endsInSite(s site, all []declaredTitle) bool {
 }
 
 func withoutSite(text string, s site) string {
-	if parts := splitTitle(text); len(parts) > 1 && s.isNamed(parts[len(parts)-1].key) {
-		return text[:parts[len(parts)-2].end]
+	parts := splitTitle(text)
+	if len(parts) > 1 && s.isNamed(parts[len(parts)-1].key) {
+		parts = parts[:len(parts)-1]
 	}
-	return text
+	return beforeBar(text, parts)
 }
 
 // splitTitle cuts a title at separators such as " | " and " - ". It returns at least one part.
