@@ -3,12 +3,12 @@ package markdown
 
 import (
 	"net/url"
-	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"forage/core/dom"
+	"forage/core/markdown/internal/media"
 )
 
 // Format is what Render writes.
@@ -52,43 +52,43 @@ type Result struct {
 	Words int
 }
 
-// Render writes root, which is any element or the document.
+// Render writes root, which is any element or the document. The only error is a
+// fault.ContentTooComplex, for a page that would grow past table.MaxAddedCells or MaxRepeatedBytes.
 func Render(root *html.Node, opts Options) (Result, error) {
-	var result Result
-	var out strings.Builder
-	dom.Walk(root, func(n *html.Node) bool {
-		if opts.Omit[n] || dom.HoldsNoProse(n) {
-			return false
-		}
-		if n.Type == html.TextNode {
-			out.WriteString(n.Data)
-		} else if dom.IsBlock(n) {
-			out.WriteString("\n\n")
-		}
-		if level := dom.HeadingLevel(n); level > 0 {
-			result.Headings = append(result.Headings, Heading{level, dom.Text(n), n})
-		}
-		return true
-	})
-	result.Content = strings.TrimSpace(out.String())
-	result.Words = len(strings.Fields(result.Content))
-	result.Links = Links(root, opts.Base, opts.Omit)
+	r := newRenderer(root, opts)
+	defer r.release()
+	r.node(root)
+	r.remainingNotes()
+	if r.err != nil {
+		return Result{}, r.err
+	}
+	result := Result{Links: r.links.list, Images: r.images.list, Headings: r.headings, Words: r.out.Words() + r.cellWords}
+	if opts.Format == HTML {
+		result.Content = r.cleanHTML(root)
+	} else {
+		result.Content = r.out.Finish()
+	}
 	return result, nil
 }
 
-// ImageURL is the absolute address of the picture that img shows, or "".
+// ImageURL is the absolute address of the picture that img shows, wherever the page keeps it. It is
+// "" for tracking pixels, placeholders and images that have only a data: address.
 func ImageURL(img *html.Node, base *url.URL) string {
-	return dom.Resolve(base, dom.Attr(img, "src"))
+	return safeAddress(base, media.ImageSource(img))
 }
 
-// Links lists the links at and below root without rendering it.
+// Links lists the targets of the links at and below root, as Result.Links does, without rendering.
+// It stops at MaxRepeatedBytes of addresses.
 func Links(root *html.Node, base *url.URL, omit dom.Omitted) []string {
-	var links []string
+	var links addresses
 	dom.Walk(root, func(n *html.Node) bool {
-		if href := dom.Attr(n, "href"); n.DataAtom == atom.A && href != "" && !omit[n] {
-			links = append(links, dom.Resolve(base, href))
+		if n.Type == html.TextNode || omit[n] || dom.HoldsNoProse(n) || links.size > MaxRepeatedBytes {
+			return false
 		}
-		return !omit[n]
+		if href := dom.Attr(n, "href"); n.DataAtom == atom.A && !staysOnPage(href) {
+			links.add(safeAddress(base, href))
+		}
+		return true
 	})
-	return links
+	return links.list
 }
