@@ -1,0 +1,190 @@
+package browserpool
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"forage/browserpool/chromium"
+	"forage/browserpool/devtools"
+)
+
+const (
+	// A browser that takes longer than this to start, or to open or close a tab, has frozen.
+	browserTimeout = 30 * time.Second
+	connectTimeout = 10 * time.Second
+)
+
+// browser is one Chromium, local or remote.
+type browser struct {
+	source *source
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	// Set before ready is closed.
+	ready    chan struct{}
+	startErr error
+	process  *chromium.Process
+	conn     *devtools.Conn
+	root     devtools.Session
+	version  chromium.Version
+	// shell marks the headless shell, which lacks some of what sites expect of Chrome.
+	shell bool
+	// windowless reports that pages can be opened without a window, which halves their cost.
+	windowless bool
+
+	// Guarded by the pool's lock.
+	users, served int
+	memory        int64
+	lastUsed      time.Time
+
+	mu   sync.Mutex
+	tabs map[proto.BrowserBrowserContextID]*tab
+	// spares holds a tab made ahead of need, by whether it has a window.
+	spares map[bool]*tab
+}
+
+func newBrowser(ctx context.Context, s *source) *browser {
+	b := &browser{source: s, ready: make(chan struct{}), tabs: map[proto.BrowserBrowserContextID]*tab{}, spares: map[bool]*tab{}}
+	b.ctx, b.cancel = context.WithCancel(ctx)
+	return b
+}
+
+func (b *browser) remote() bool { return b.source.endpoint != "" }
+
+func (b *browser) start(p *Pool) (err error) {
+	if b.remote() {
+		ctx, cancel := context.WithTimeout(b.ctx, connectTimeout)
+		defer cancel()
+		if b.conn, err = devtools.Dial(ctx, b.source.endpoint); err == nil {
+			err = b.greet(ctx)
+		}
+		if err != nil {
+			// The cause is only text, lest a timeout here pass for the caller's own.
+			return fmt.Errorf("%w: %s", ErrLaunch, err.Error())
+		}
+		return nil
+	}
+	path, found := p.Path()
+	if !found && p.config.Path != "" {
+		return fmt.Errorf("%w (%s is not a program)", ErrNoBrowser, p.config.Path)
+	} else if !found {
+		return ErrNoBrowser
+	}
+	if b.process, err = chromium.Start(path, p.config.NoSandbox); err != nil {
+		return fmt.Errorf("%w: %w", ErrLaunch, err)
+	}
+	b.conn = b.process.Conn
+	ctx, cancel := context.WithTimeout(b.ctx, browserTimeout)
+	defer cancel()
+	if err := b.greet(ctx); err != nil {
+		b.process.Stop()
+		return launchFailure(path, err, b.process.Log())
+	}
+	return nil
+}
+
+func launchFailure(path string, cause error, log string) error {
+	if strings.Contains(strings.ToLower(log), "sandbox") {
+		log += " (allow user namespaces for the sandbox, or turn it off with the browser's no-sandbox setting)"
+	}
+	return fmt.Errorf("%w: %s: %s: %s", ErrLaunch, path, cause.Error(), log)
+}
+
+func (b *browser) greet(ctx context.Context) error {
+	b.root = b.conn.Session("")
+	b.root.Handle(b.onEvent)
+	var version proto.BrowserGetVersionResult
+	if err := b.root.Call(ctx, proto.BrowserGetVersion{}, &version); err != nil {
+		return err
+	}
+	b.version, b.shell = chromium.ParseVersion(version.Product), strings.HasPrefix(version.Product, "Headless")
+	if !b.remote() && !b.shell {
+		// Chromium opens windowless pages only while it has another page.
+		if err := b.root.Do(ctx, proto.TargetCreateTarget{URL: "about:blank"}); err != nil {
+			return err
+		}
+		b.windowless = b.version.Major >= firstWindowlessVersion
+	}
+	// Pop-ups and these workers belong to a context and not to a page.
+	return b.root.Do(ctx, autoAttach("page", "shared_worker", "service_worker"))
+}
+
+func (b *browser) onEvent(method string, params json.RawMessage) {
+	var event targetEvent
+	if !strings.HasPrefix(method, "Target.") || json.Unmarshal(params, &event) != nil {
+		return
+	}
+	session := b.conn.Session(event.SessionID)
+	if method == "Target.detachedFromTarget" {
+		session.Forget()
+	}
+	// Our own pages, which we attach to by request, are not waiting.
+	if method != "Target.attachedToTarget" || !event.WaitingForDebugger && !b.foreign(event) {
+		return
+	}
+	b.mu.Lock()
+	t := b.tabs[event.TargetInfo.BrowserContextID]
+	b.mu.Unlock()
+	if t != nil {
+		if r := t.render.Load(); r != nil {
+			r.adopt(session, event)
+			return
+		}
+	}
+	session.Send(proto.RuntimeRunIfWaitingForDebugger{})
+	b.root.Send(proto.TargetDetachFromTarget{SessionID: event.SessionID})
+}
+
+// foreign reports a target that is none of ours, as a shared remote browser has.
+func (b *browser) foreign(event targetEvent) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.tabs[event.TargetInfo.BrowserContextID] == nil
+}
+
+// lost reports whether a browser that had started is gone.
+func (b *browser) lost() bool {
+	select {
+	case <-b.ready:
+	default:
+		return false
+	}
+	if b.startErr != nil {
+		return true
+	}
+	select {
+	case <-b.conn.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+// takeTab hands out the spare tab, which may still be opening, and begins the next.
+func (b *browser) takeTab(window bool) *tab {
+	window = window || !b.windowless
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	t := b.spares[window]
+	if t == nil {
+		t = openTab(b, window)
+	}
+	b.spares[window] = openTab(b, window)
+	return t
+}
+
+// stop leaves a remote browser running; it drops our contexts when we disconnect.
+func (b *browser) stop() {
+	b.cancel()
+	if b.process != nil {
+		b.process.Stop()
+	} else if b.conn != nil {
+		b.conn.Close()
+	}
+}

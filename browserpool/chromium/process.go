@@ -1,0 +1,153 @@
+package chromium
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"forage/browserpool/devtools"
+)
+
+const (
+	profilePrefix = "forage-chromium-"
+	lockName      = "forage.lock"
+	logTailBytes  = 1500
+)
+
+// Process is a running browser with a throw-away profile.
+type Process struct {
+	// Conn runs over a pipe, which no page can reach and whose closing makes the browser exit.
+	Conn *devtools.Conn
+
+	cmd      *exec.Cmd
+	profile  string
+	lock     *os.File
+	log      logTail
+	dismiss  func()
+	stopOnce sync.Once
+}
+
+// Start runs the browser at path.
+func Start(path string, noSandbox bool) (*Process, error) {
+	removeAbandonedProfiles()
+	reapOrphans()
+	profile, err := os.MkdirTemp("", profilePrefix)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{profile: profile, cmd: exec.Command(path, flags(profile, noSandbox)...)}
+	if err := p.start(); err != nil {
+		p.removeProfile()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Process) start() (err error) {
+	if p.lock, err = lockProfile(p.profile); err != nil {
+		return err
+	}
+	disarmLaunchers(p.profile)
+	browserIn, ourOut, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer browserIn.Close()
+	ourIn, browserOut, err := os.Pipe()
+	if err != nil {
+		return errors.Join(err, ourOut.Close())
+	}
+	defer browserOut.Close()
+	transport := devtools.Pipe(ourIn, ourOut)
+
+	p.cmd.Env, p.cmd.Stderr, p.cmd.WaitDelay = environment(p.profile), &p.log, time.Second
+	if err := errors.Join(passPipes(p.cmd, browserIn, browserOut), startChild(p.cmd)); err != nil {
+		return errors.Join(err, transport.Close())
+	}
+	p.dismiss = startWatchdog(p.PID(), p.profile)
+	p.Conn = devtools.NewConn(transport)
+	return nil
+}
+
+// PID is the browser's main process, which also leads the process group.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Log returns the last of what the browser wrote to standard error.
+func (p *Process) Log() string { return p.log.String() }
+
+// Stop kills the browser and its children, and removes the profile.
+func (p *Process) Stop() {
+	p.stopOnce.Do(func() {
+		killGroup(p.cmd.Process)
+		p.Conn.Close()
+		waitChild(p.cmd)
+		p.removeProfile()
+		p.dismiss()
+	})
+}
+
+func (p *Process) removeProfile() {
+	_ = p.lock.Close()
+	// A dying child may still be writing.
+	for attempt := 0; os.RemoveAll(p.profile) != nil && attempt < 20; attempt++ {
+		time.Sleep(50 * time.Millisecond)
+	}
+}
+
+// removeAbandonedProfiles clears up after a run that was killed together with its watchdog.
+func removeAbandonedProfiles() {
+	profiles, _ := filepath.Glob(filepath.Join(os.TempDir(), profilePrefix+"*"))
+	for _, profile := range profiles {
+		// A profile this young may not be locked yet.
+		info, err := os.Lstat(profile)
+		if err == nil && info.IsDir() && time.Since(info.ModTime()) > 2*time.Second && abandoned(profile) {
+			_ = os.RemoveAll(profile)
+		}
+	}
+}
+
+type logTail struct {
+	mu   sync.Mutex
+	tail []byte
+}
+
+func (l *logTail) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.tail = append(l.tail, p...)
+	l.tail = l.tail[max(0, len(l.tail)-logTailBytes):]
+	return len(p), nil
+}
+
+func (l *logTail) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return strings.TrimSpace(string(l.tail))
+}
+
+// children are the processes that os/exec will wait for, which the reaper must leave alone.
+var children = struct {
+	sync.Mutex
+	pids map[int]bool
+}{pids: map[int]bool{}}
+
+func startChild(cmd *exec.Cmd) error {
+	children.Lock()
+	defer children.Unlock()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	children.pids[cmd.Process.Pid] = true
+	return nil
+}
+
+func waitChild(cmd *exec.Cmd) {
+	_ = cmd.Wait()
+	children.Lock()
+	defer children.Unlock()
+	delete(children.pids, cmd.Process.Pid)
+}
