@@ -1,6 +1,10 @@
 package fault
 
-import "net/http"
+import (
+	"net/http"
+	"strconv"
+	"strings"
+)
 
 // Reason is the stable code that programs branch on: `error_reason` on the wire.
 type Reason string
@@ -48,9 +52,15 @@ const (
 	Blocked            Reason = "blocked_by_challenge"
 	BrowserUnavailable Reason = "browser_engine_unavailable"
 	Timeout            Reason = "route_timeout"
+	ShuttingDown       Reason = "shutting_down"
 	NotImplemented     Reason = "not_implemented"
 	Internal           Reason = "internal_error"
 )
+
+const sitePrefix = "http_"
+
+// SiteStatus is the reason for a site that answered with an error status, such as http_404.
+func SiteStatus(status int) Reason { return Reason(sitePrefix + strconv.Itoa(status)) }
 
 // Stage is the step of a fetch that failed.
 type Stage string
@@ -88,13 +98,15 @@ func (r Reason) Status() int {
 		return http.StatusTooManyRequests
 	case FetchFailed, HTTPError, ResponseTooLarge, TooManyRedirects, Blocked:
 		return http.StatusBadGateway
-	case BrowserUnavailable:
+	case BrowserUnavailable, ShuttingDown:
 		return http.StatusServiceUnavailable
 	case Timeout:
 		return http.StatusGatewayTimeout
 	case NotImplemented:
 		return http.StatusNotImplemented
-	default:
-		return http.StatusInternalServerError
 	}
+	if strings.HasPrefix(string(r), sitePrefix) {
+		return http.StatusBadGateway
+	}
+	return http.StatusInternalServerError
 }
