@@ -29,6 +29,7 @@ type byline struct {
 	labelled  bool
 	locale    string
 	isArticle bool
+	isList    bool
 
 	next      *html.Node
 	nodesLeft int
@@ -45,8 +46,8 @@ func (b *byline) readNear(root, headline *html.Node) {
 		b.next = b.walk(cmp.Or(dom.FindTag(root, atom.Main), dom.FindTag(root, atom.Article), root), root, nearHeadline)
 		return
 	}
-	if date := dom.FindTag(headline, atom.Time); date != nil {
-		b.visit(date)
+	if date := dom.Find(headline, isDateElement); date != nil && date != headline {
+		b.readDateElement(date, markDate)
 	}
 	b.next = b.walk(dom.After(headline, root), root, nearHeadline)
 	b.readAbove(headline)
@@ -80,7 +81,7 @@ func (b *byline) readAbove(n *html.Node) {
 			continue
 		}
 		n = n.PrevSibling
-		if n.DataAtom == atom.Header || !isSmall(n) {
+		if (n.DataAtom == atom.Header && n.Parent.DataAtom != atom.Article) || !isSmall(n) {
 			return
 		}
 		b.distance, b.previous, b.picture = 0, "", nil
@@ -96,6 +97,8 @@ func isSmall(n *html.Node) bool {
 	})
 	return nodes < 2*nodesAbove
 }
+
+func isDateElement(n *html.Node) bool { return elementMarks(n)&markDate != 0 }
 
 func (b *byline) isNear() bool { return b.distance < nearHeadline }
 
@@ -113,7 +116,7 @@ func (b *byline) visit(n *html.Node) (descend bool) {
 		return false
 	case !b.isArticle && isTeaser(n):
 		// The page is a list, and what follows belongs to its first entry.
-		b.nodesLeft = 0
+		b.nodesLeft, b.isList = 0, true
 		return false
 	}
 	found := elementMarks(n)
@@ -172,7 +175,10 @@ func (b *byline) readText(n *html.Node) {
 		b.previous = label
 	}
 	if b.author == "" && (near || hasAuthorWord(label) || hasAuthorWord(text)) {
-		b.readAuthorText(label, clean(text), picture, near)
+		if b.readAuthorText(label, clean(text), picture, near); b.author != "" && !near {
+			// The byline is at the foot of the page, and its date follows.
+			b.distance = nearHeadline - maxBylineText/4
+		}
 	}
 	if b.published == "" && strings.ContainsAny(text, "12") && (near || isDateLabel(label) || isDateLabel(text)) {
 		b.readDateText(label, text, near)

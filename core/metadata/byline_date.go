@@ -19,7 +19,7 @@ var (
 	// dateLabels date the page wherever on it they stand.
 	dateLabels = []string{
 		"Published", "Posted on", "Posted:", "Last updated", "Last Updated", "Last modified", "Page last ", "This page was last ", "This entry was posted",
-		"Veröffentlicht", "Erstellt am", "Zuletzt aktualisiert", "Letzte Änderung", "Stand:", "Publié le", "Publicado",
+		"Veröffentlicht", "Erstellt am", "Zuletzt aktualisiert", "Letzte Änderung", "Stand:", "Aktualisiert", "Updated on", "Updated:", "Publié le", "Publicado",
 	}
 )
 

@@ -31,6 +31,43 @@ var (
 
 // credit takes what the page declares for machines, and reads the byline for the rest.
 func (p *page) credit(title headline, s site, locale string) credit {
+	if p.isShop() {
+		listed := p.graph.FindFunc(isWebPage)
+		return credit{"", pageDate(listed.Get("datePublished").Text(), locale), pageDate(listed.Get("dateModified").Text(), locale)}
+	}
+	c := p.declaredCredit(locale)
+	if s.isNamed(key(c.author)) && !p.isArticle() {
+		c.author = ""
+	}
+	addressDate := dateInPath(cmp.Or(p.canonical, p.tag("og:url")))
+	b := byline{locale: locale, isArticle: p.isArticle() || addressDate != "" || isInArticle(title.node)}
+	b.readNear(p.root, title.node)
+	if b.labelled && !sameAuthor(b.author, c.author) && !s.isNamed(key(b.author)) {
+		c.author = b.author
+	}
+	if isDaysBefore(b.published, c.published) {
+		c.published = b.published
+	}
+	if c.author != "" && !s.isNamed(key(c.author)) {
+		b.author = c.author
+	}
+	b.published = cmp.Or(c.published, b.published)
+	b.readOn(p.root)
+	if b.published == "" && b.modified == "" && p.times == 1 && !b.isList {
+		b.readDateElement(p.lastTime, elementMarks(p.lastTime))
+	}
+	return credit{cmp.Or(b.author, c.author), cmp.Or(b.published, addressDate), cmp.Or(c.modified, b.modified)}
+}
+
+// dateInPath reads the "/2024/05/31/" of a blog's address.
+func dateInPath(address string) string {
+	if date, found := FindDate(truncate(address, maxTitle), ""); found && strings.HasSuffix(address[:date.Start], "/") && strings.HasPrefix(address[date.End:], "/") {
+		return pageDate(date.ISO, "")
+	}
+	return ""
+}
+
+func (p *page) declaredCredit(locale string) credit {
 	c := credit{
 		author:    p.declaredAuthor(),
 		published: cmp.Or(pageDate(p.article.Get("datePublished").Text(), locale), p.taggedDate(publishedTags, locale)),
@@ -44,27 +81,7 @@ func (p *page) credit(title headline, s site, locale string) credit {
 	if c.published == "" {
 		c.published = pageDate(p.graph.FindFunc(isWebPage).Get("datePublished").Text(), locale)
 	}
-	bySite := s.isNamed(key(c.author))
-	if bySite && !p.isArticle() {
-		c.author = ""
-	}
-	if p.isShop() {
-		return c
-	}
-	b := byline{locale: locale, isArticle: p.isArticle() || isInArticle(title.node)}
-	b.readNear(p.root, title.node)
-	if b.labelled && !sameAuthor(b.author, c.author) && !s.isNamed(key(b.author)) {
-		c.author = b.author
-	}
-	if isDaysBefore(b.published, c.published) {
-		c.published = b.published
-	}
-	if c.author != "" && !s.isNamed(key(c.author)) {
-		b.author = c.author
-	}
-	b.published = cmp.Or(c.published, b.published)
-	b.readOn(p.root)
-	return credit{cmp.Or(b.author, c.author), b.published, cmp.Or(c.modified, b.modified)}
+	return c
 }
 
 func isInArticle(n *html.Node) bool {
@@ -99,7 +116,8 @@ func dayOf(iso string) string { return iso[:min(len(iso), len(time.DateOnly))] }
 
 // isShop spots a page whose names and dates are those of reviewers and deliveries.
 func (p *page) isShop() bool {
-	return p.article == nil && (strings.Contains(p.tag("og:type"), "product") || p.graph.Find("Product", "ProductGroup", "CollectionPage") != nil)
+	return p.article == nil && (strings.Contains(p.tag("og:type"), "product") || p.tag("priceCurrency") != "" ||
+		p.graph.Find("Product", "ProductGroup", "CollectionPage") != nil)
 }
 
 func (p *page) declaredAuthor() string {

@@ -31,14 +31,14 @@ const (
 // stems are sought at the start of each word of a class, id or similar attribute.
 var stems = map[marks]string{
 	markAuthor:    "author byline by-line autor auteur writer written postauthor postedby posted-by contributor verfasser",
-	markUser:      "username user-name user-details userlink user-link hnuser poster creator nickname u-author",
+	markUser:      "username user-name user-details user-link hnuser poster creator nickname u-author",
 	markName:      "name fn",
 	markDate:      "date datum time posted postdate pubdate created fecha",
 	markPublished: "publish pubdate",
 	markModified:  "updated update modified lastmod edited",
 	markDetail:    "avatar bio desc role job position image img photo pic social credit label location authoriz authoris authorit",
 	markComment:   "comment kommentar disqus reply replies review testimonial",
-	markElsewhere: "related sidebar recommend popular trending recent latest teaser breadcrumb cookie newsletter dropdown menu modal caption",
+	markElsewhere: "joined related sidebar recommend popular trending recent latest teaser breadcrumb cookie newsletter dropdown menu modal caption",
 	markPortrait:  "avatar gravatar headshot portrait",
 	markAside:     "sr-only screen-reader visually-hidden visuallyhidden headerlink editsection tooltip",
 }

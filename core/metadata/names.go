@@ -26,7 +26,7 @@ var (
 	bylineLabels = words(`by written_by posted_by published_by words_by story_by article_by authored_by submitted_by
 		started_by post_by text_by reporting_by author authors author(s) about_the_author
 		von autor autorin autoren autor*in autor:in verfasst_von geschrieben_von veröffentlicht_von gepostet_von ein_artikel_von
-		ein_beitrag_von ein_kommentar_von text_von erstellt_von par écrit_par publié_par rédigé_par auteur por escrito_por publicado_por autora
+		ein_beitrag_von alles_von beitrag_von artikel_von ein_kommentar_von text_von erstellt_von par écrit_par publié_par rédigé_par auteur por escrito_por publicado_por autora
 		di scritto_da autore door geschreven_door av af przez napisał автор yazar oleh penulis 作者 著者 記者 记者 글`)
 	// colonLabels are too common to be a byline's label without a colon.
 	colonLabels = words("text words writer 文")
@@ -34,7 +34,7 @@ var (
 	placeholders = words(`admin administrator author authors autor user guest unknown anonymous null none undefined default name
 		by staff editor webmaster root super_user wpadmin about about_the_author view_all_posts read_more more follow share home profile
 		log_in login sign_in sign_up register posted written published updated contributor contributors reply the
-		topic_author comment comments mon tue wed thu fri sat sun von am`)
+		topic_author publisher article comment comments mon tue wed thu fri sat sun von am`)
 )
 
 // cutBylineLabel cuts "By", "Written by:" and their like from the start of text.
@@ -68,7 +68,7 @@ func personName(text string) string {
 	name, _, _ = strings.Cut(name, " | ")
 	name = strings.Trim(name, " ,;:|-–—•·@")
 	if placeholders[strings.ToLower(name)] || utf8.RuneCountInString(name) < 2 || !strings.ContainsFunc(name, unicode.IsLetter) ||
-		strings.ContainsAny(name, "{<@") || strings.Contains(name, "://") || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "www.") {
+		strings.HasPrefix(name, "Copyright") || strings.ContainsAny(name, "{<@©") || strings.Contains(name, "://") || strings.HasPrefix(name, "/") || strings.HasPrefix(name, "www.") {
 		return ""
 	}
 	return name
@@ -84,7 +84,7 @@ var (
 	nameJoiners = words("and & und et y e en och og i de del della da di du der den van von la le bin al el ter of for the")
 	// nameEnders start what follows a name in a byline.
 	nameEnders = words(`on in at am um updated published posted last reviewed edited fact follow share view read date written
-		aktualisiert veröffentlicht stand senior staff contributor editor joined min monday tuesday wednesday thursday friday saturday sunday`)
+		aktualisiert veröffentlicht publiziert stand senior staff contributor editor joined min monday tuesday wednesday thursday friday saturday sunday`)
 )
 
 // leadingName is the run of capitalised words that starts text: "Ann Lee" in "Ann Lee on May 1".

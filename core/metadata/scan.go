@@ -24,6 +24,8 @@ type page struct {
 	hasBase               bool
 	tags                  []Tag
 	h1s, h2s              []*html.Node
+	times                 int
+	lastTime              *html.Node
 	scripts               []string
 	graph                 jsonld.Graph
 	// article is the JSON-LD of the article or post that the page shows, if it shows one.
@@ -85,6 +87,8 @@ func (p *page) visit(n *html.Node) bool {
 		if p.title == "" && n.FirstChild != nil {
 			p.title = dom.FoldSpace(n.FirstChild.Data)
 		}
+	case atom.Time:
+		p.times, p.lastTime = p.times+1, n
 	case atom.Base:
 		p.hasBase = true
 	case atom.Html:

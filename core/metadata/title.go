@@ -66,8 +66,12 @@ func (p *page) headline(s site) headline {
 	return plain
 }
 
-// isLabelled spots a heading that puts a date, number or tag before the title.
+// isLabelled spots a heading that adds a date, number or tag to the title.
 func isLabelled(heading, title string) bool {
+	if remark, found := strings.CutPrefix(heading, title); found && title != "" {
+		_, isDated := FindDate(remark, "")
+		return isDated
+	}
 	label, found := strings.CutSuffix(heading, title)
 	return found && title != "" && len(label) < len(title)
 }
@@ -78,8 +82,8 @@ const (
 	overlaps  = 0.5
 	// mostlyOverlaps is asked of pages that are no articles, whose heading is often a slogan.
 	mostlyOverlaps = 0.7
-	agrees    = 1.5
-	equals    = 2
+	agrees         = 1.5
+	equals         = 2
 )
 
 func bestHeading(headings []*html.Node, declared []declaredTitle, plain headline, s site) (best headline, bestScore float64) {
