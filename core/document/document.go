@@ -12,6 +12,7 @@ import (
 	"forage/core/document/internal/csv"
 	"forage/core/document/internal/docx"
 	"forage/core/document/internal/feed"
+	"forage/core/document/internal/pdf"
 	"forage/core/document/internal/pptx"
 	"forage/core/document/internal/tree"
 	"forage/core/document/internal/xlsx"
@@ -45,12 +46,12 @@ type Options struct {
 type Document = tree.Document
 
 // Converter converts documents. It is safe for concurrent use.
-type Converter struct{ cacheDir string }
+type Converter struct{ pdf *pdf.Engine }
 
 // NewConverter is cheap: the PDF engine starts when first needed. It keeps its compiled code in
 // cacheDir, which processes may share; with "" it compiles anew in each process.
 func NewConverter(cacheDir string) *Converter {
-	return &Converter{cacheDir: cacheDir}
+	return &Converter{pdf: pdf.NewEngine(cacheDir)}
 }
 
 // Convert reads body. It fails with a *fault.Error, or with ctx's error once ctx is done.
@@ -79,6 +80,8 @@ func (c *Converter) read(ctx context.Context, format Format, body []byte, option
 			WithHint("Save a copy without the password.")
 	}
 	switch format {
+	case PDF:
+		return c.pdf.Convert(ctx, body, options.URL, options.MaxPages)
 	case DOCX:
 		return docx.Convert(ctx, body, options.URL)
 	case XLSX:
@@ -94,7 +97,7 @@ func (c *Converter) read(ctx context.Context, format Format, body []byte, option
 }
 
 // Warm starts the PDF engine ahead of the first PDF.
-func (c *Converter) Warm(ctx context.Context) error { return ctx.Err() }
+func (c *Converter) Warm(ctx context.Context) error { return c.pdf.Warm(ctx) }
 
 // Close stops the PDF engine.
-func (c *Converter) Close() error { return nil }
+func (c *Converter) Close() error { return c.pdf.Close() }

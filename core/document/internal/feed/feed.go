@@ -2,14 +2,12 @@
 package feed
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -30,7 +28,7 @@ type element struct {
 
 // Convert reads body, in any encoding. Links resolve against base, which may be nil.
 func Convert(ctx context.Context, body []byte, contentType string, base *url.URL) (*tree.Document, error) {
-	top, complete, err := xmltree.Parse(ctx, decode(body, contentType))
+	top, complete, err := xmltree.Parse(ctx, string(textenc.Decode(body, contentType)))
 	if err != nil {
 		return nil, err
 	}
@@ -67,18 +65,6 @@ func Convert(ctx context.Context, body []byte, contentType string, base *url.URL
 		doc.Warn("The feed is cut short, so entries after the first %d may be missing.", written)
 	}
 	return doc, nil
-}
-
-// decode hands the XML declaration's encoding to textenc when the header has none. Feeds that
-// were converted to UTF-8 often keep an old declaration.
-func decode(body []byte, contentType string) string {
-	declaration, _, _ := bytes.Cut(body[:min(len(body), 256)], []byte("?>"))
-	_, label, declared := bytes.Cut(declaration, []byte("encoding"))
-	if words := bytes.FieldsFunc(label, func(r rune) bool { return strings.ContainsRune(`="' `, r) }); declared && len(words) > 0 &&
-		!strings.Contains(strings.ToLower(contentType), "charset") && !utf8.Valid(body) && !bytes.HasPrefix(bytes.ToLower(words[0]), []byte("utf")) {
-		contentType = "text/xml; charset=" + string(words[0])
-	}
-	return string(textenc.Decode(body, contentType))
 }
 
 func parseURL(address string, fallback *url.URL) *url.URL {

@@ -1,0 +1,96 @@
+package layout
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// span is a stretch from left to right that is free of text.
+type span struct{ from, to float64 }
+
+// band is one line, or the few lines over which the cells of one row wrap.
+type band struct {
+	lines []*line
+	size  float64
+	// free lists what lies before, between and after the words.
+	free []span
+	// gutters counts the wide gaps, and is 0 for lines that cannot begin a table.
+	gutters int
+}
+
+// hasCells reports whether the line has wide gaps that nothing but a table explains.
+func (n *norms) hasCells(l *line) bool {
+	if len(l.phrases) < 2 {
+		return false
+	}
+	wide, spaces, narrowest, widest, lastWide := 0, 0, math.Inf(1), 0.0, 0
+	for i := 1; i < len(l.words); i++ {
+		if gap := l.gap(i) / l.size; gap > 0.15 {
+			spaces, narrowest, widest = spaces+1, min(narrowest, gap), max(widest, gap)
+			if gap > wideGap {
+				wide, lastWide = wide+1, i
+			}
+		}
+	}
+	first := l.words[0].Text
+	_, isItem := markerOf(l)
+	numberedHeading := strings.Trim(first, "0123456789.") == "" && (l.isBold() || l.size > 1.1*n.size)
+	justified := spaces >= 3 && widest < 2.2*narrowest && widest < 2 && l.share(func(w *Word) bool { return startsLower(w.Text) }) > 0.5
+	labelOnly := wide == 1 && lastWide == 1 && (isItem || numberedHeading)
+	return wide > 0 && !justified && !labelOnly && !n.isCode(l) && !l.hasLeader()
+}
+
+func (n *norms) bandsOf(lines []*line) []*band {
+	var bands []*band
+	for len(lines) > 0 {
+		// Text that comes earlier in the file than the end of the line above is in an earlier cell.
+		end, last, full := 1, lines[0].last, 0
+		for ; end < len(lines) && lines[end].first < last && lines[end].y-lines[end-1].y < 2*lines[end].size; end++ {
+			last = max(last, lines[end].last)
+		}
+		for _, l := range lines[:end] {
+			if len(l.phrases) > 1 {
+				full++
+			}
+		}
+		whole := n.newBand(lines[:end])
+		if writtenByColumns := end >= 3 && full == end && meanLetters(phrasesIn(lines[:end])) < 12; end > 1 && (writtenByColumns || whole.gutters == 0) {
+			for i := range end {
+				bands = append(bands, n.newBand(lines[i:i+1]))
+			}
+		} else {
+			bands = append(bands, whole)
+		}
+		lines = lines[end:]
+	}
+	return bands
+}
+
+func (n *norms) newBand(lines []*line) *band {
+	b := &band{lines: lines, size: lines[0].size}
+	all := lines[0]
+	if len(lines) > 1 {
+		var words []Word
+		for _, l := range lines {
+			words = append(words, l.words...)
+		}
+		all = newLine(words)
+	}
+	edge := math.Inf(-1)
+	for _, word := range all.words {
+		if word.X0-edge > 0.15*b.size {
+			b.free = append(b.free, span{edge, word.X0})
+		}
+		edge = max(edge, word.X1)
+	}
+	b.free = append(b.free, span{edge, math.Inf(1)})
+	if len(lines) > 1 && !n.isCode(all) && !slices.ContainsFunc(lines, (*line).hasLeader) && !startsItem(lines[0]) || slices.ContainsFunc(lines, n.hasCells) {
+		b.gutters = len(b.wideSpans()) - 2
+	}
+	return b
+}
+
+func (b *band) wideSpans() []span {
+	return slices.DeleteFunc(slices.Clone(b.free), func(s span) bool { return s.to-s.from <= wideGap*b.size })
+}
