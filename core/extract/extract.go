@@ -1,13 +1,20 @@
 // Package extract chooses which parts of a page are its content.
+//
+// A learned model scores each block of text, and rules then make the choice whole: see docs/extraction.md.
 package extract
 
 import (
+	_ "embed"
+	"fmt"
 	"net/url"
+	"os"
+	"sync"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
 	"forage/core/dom"
+	"forage/core/extract/model"
+	"forage/core/extract/visibility"
 	"forage/core/metadata"
 )
 
@@ -17,38 +24,81 @@ type Options struct {
 	URL *url.URL
 	// Meta is what the page says about itself. It is read from the tree when nil.
 	Meta *metadata.Metadata
-
 	// IncludeReplies keeps readers' comments under an article.
 	IncludeReplies bool
 }
 
 // Selection is everything below Root but the nodes in Omit.
 type Selection struct {
-	Root     *html.Node
-	Omit     dom.Omitted
+	// Root is the page's own root, or a new tree when the page holds its text only as data.
+	Root *html.Node
+	Omit dom.Omitted
+	// PageType is one of model.PageTypes. Visible leaves it empty.
 	PageType string
 }
 
-// Main selects the main content.
-func Main(root *html.Node, _ Options) Selection {
-	selection := Visible(root)
-	dom.Walk(root, func(n *html.Node) bool {
-		if n.DataAtom == atom.Nav || n.DataAtom == atom.Footer || n.DataAtom == atom.Aside {
-			selection.Omit[n] = true
-		}
-		return !selection.Omit[n]
-	})
-	return selection
+// Model selects main content. It is safe for concurrent use.
+type Model struct {
+	learned *model.Model
 }
 
-// Visible selects all that a visitor can see.
+//go:embed model.bin
+var builtInFile []byte
+
+var builtIn = sync.OnceValue(func() *Model {
+	learned, err := model.Parse(builtInFile)
+	if err != nil {
+		panic("extract: the built-in model does not fit this build: " + err.Error())
+	}
+	return &Model{learned}
+})
+
+// BuiltIn is the model that Main uses.
+func BuiltIn() *Model { return builtIn() }
+
+// LoadModel reads a model that the trainer wrote.
+func LoadModel(path string) (*Model, error) {
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("content selection model: %w", err)
+	}
+	learned, err := model.Parse(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &Model{learned}, nil
+}
+
+// Main selects the main content with the built-in model.
+func Main(root *html.Node, opts Options) Selection {
+	return builtIn().Main(root, opts)
+}
+
+var choosers = sync.Pool{New: func() any { return new(chooser) }}
+
+// Main selects the main content.
+func (m *Model) Main(root *html.Node, opts Options) Selection {
+	if opts.Meta == nil {
+		opts.Meta = metadata.Read(root, opts.URL)
+	}
+	c := choosers.Get().(*chooser)
+	defer c.release()
+	hidden := visibility.Hidden(root)
+	c.page.Read(root, hidden, model.Site(opts.Meta))
+	c.scorer.Score(m.learned, &c.page, opts.Meta)
+	c.choose(opts.IncludeReplies)
+	if selection, ok := c.fromData(root, opts.Meta); ok {
+		return selection
+	}
+	return Selection{Root: root, Omit: c.omitted(hidden), PageType: c.scorer.PageType}
+}
+
+// Visible selects all that a visitor can see or open.
 func Visible(root *html.Node) Selection {
-	omit := dom.Omitted{}
-	dom.Walk(root, func(n *html.Node) bool {
-		if _, hidden := dom.LookupAttr(n, "hidden"); hidden {
-			omit[n] = true
-		}
-		return !omit[n]
-	})
+	hidden := visibility.Hidden(root)
+	omit := make(dom.Omitted, len(hidden))
+	for _, n := range hidden {
+		omit[n] = true
+	}
 	return Selection{Root: root, Omit: omit}
 }

@@ -1,0 +1,136 @@
+package model
+
+import (
+	"math"
+	"strings"
+
+	"forage/core/extract/outline"
+	"forage/core/metadata"
+)
+
+// PageTypes are the kinds of page, in the order of a model's weights.
+var PageTypes = [...]string{"article", "documentation", "service", "forum", "collection", "listing", "product"}
+
+const (
+	typeLanes = 8
+	pageWidth = len(PageTypes) + 7
+)
+
+func (s *Scorer) describePage(meta *metadata.Metadata) {
+	total := s.total()
+	s.collectPageTokens(meta)
+	var sum [len(PageTypes)]int32
+	for _, token := range s.PageTokens {
+		weights := &s.model.types.find(token).weights
+		for i := range sum {
+			sum[i] += int32(weights[i])
+		}
+	}
+	best := 0
+	for i := range sum {
+		if sum[i] > sum[best] {
+			best = i
+		}
+	}
+	s.PageType = PageTypes[best]
+	var likelihood [len(PageTypes)]float32
+	var all float32
+	for i := range sum {
+		likelihood[i] = float32(math.Exp(float64(float32(sum[i]-sum[best]) * s.model.types.unit)))
+		all += likelihood[i]
+	}
+	var contexts outline.Context
+	for i := range s.page.Blocks {
+		contexts |= s.page.Elements[s.page.Blocks[i].Owner].Within
+	}
+	// These are coarse, or the trees would learn single pages by them.
+	s.pageShape = [pageWidth]uint8{
+		magnitude(total.prose) / 4,
+		share(total.prose, total.words) / 8,
+		share(4*total.prices, int32(len(s.blocks))) / 16,
+		s.knownWords,
+		flag(s.Headline >= 0),
+		flag(contexts&outline.InMain != 0),
+		flag(contexts&outline.InArticle != 0),
+	}
+	for i, value := range likelihood {
+		s.pageShape[pageWidth-len(PageTypes)+i] = share(value, all) / 8
+	}
+}
+
+// collectPageTokens gathers the page's names, what it says of itself, and its proportions.
+func (s *Scorer) collectPageTokens(meta *metadata.Metadata) {
+	const mostNames, titleWords, pathWords = 1500, 16, 4
+	s.seen, s.PageTokens = tokenSet{}, s.PageTokens[:0]
+	for _, token := range s.page.Names {
+		if s.seen.add(token) {
+			if s.PageTokens = append(s.PageTokens, token); len(s.PageTokens) == mostNames {
+				break
+			}
+		}
+	}
+	s.addFact("og", outline.Token("", meta.OGType))
+	s.addFact("dated", uint32(flag(meta.Published != "")+2*flag(meta.Author != "")))
+	for _, thing := range meta.JSONLD.Things[:min(len(meta.JSONLD.Things), titleWords)] {
+		for name := range thing.Types() {
+			s.addFact("schema", outline.Token("", name))
+		}
+	}
+	s.addWords("title", meta.Title, titleWords)
+	if _, address, found := strings.Cut(meta.Canonical, "//"); found {
+		host, path, _ := strings.Cut(address, "/")
+		s.addWords("host", host, 1)
+		s.addWords("path", path, pathWords)
+		s.addFact("slashes", uint32(strings.Count(strings.TrimSuffix(path, "/"), "/"))+uint32(flag(path != "")))
+		s.addFact("dashes", uint32(magnitude(strings.Count(path, "-"))/3))
+	}
+	s.addProportions()
+}
+
+func (s *Scorer) addWords(kind, text string, limit int) {
+	s.claims.tokens = outline.AppendTokens(s.claims.tokens[:0], text, limit)
+	for _, token := range s.claims.tokens {
+		s.addFact(kind, token)
+	}
+}
+
+// addFact repeats a fact, as it says more than one of the page's hundreds of names does.
+func (s *Scorer) addFact(kind string, value uint32) {
+	token := pair(outline.Token(kind, ""), value)
+	if s.seen.add(token) {
+		s.PageTokens = append(s.PageTokens, token, token, token, token)
+	}
+}
+
+func (s *Scorer) addProportions() {
+	total := s.total()
+	var fullest family
+	for _, kin := range s.families {
+		if kin.members >= 4 && kin.words > fullest.words {
+			fullest = kin
+		}
+	}
+	var code, replies int32
+	for i := range s.page.Blocks {
+		text := &s.page.Blocks[i]
+		within := s.page.Elements[text.Owner].Within
+		code += int32(flag(within&outline.InCode != 0))
+		replies += text.Words * int32(flag(within&outline.InReplies != 0))
+	}
+	for i, value := range [...]uint8{
+		magnitude(total.prose), share(total.prose, total.words), share(total.linkWords, total.words),
+		2 * magnitude(total.prices), 2 * magnitude(total.headings), 2 * magnitude(code), share(replies, total.words),
+		share(4*total.numbers, total.words), share(fullest.prose, total.prose), share(fullest.linkWords, fullest.words),
+		magnitude(fullest.words / max(fullest.members, 1)), 2 * magnitude(fullest.members),
+	} {
+		// Overlapping ranges let close values share a weight.
+		s.addFact("range", uint32(i)<<8|uint32(value/12))
+		s.addFact("shifted", uint32(i)<<8|uint32((value+6)/12))
+	}
+}
+
+// Site is the host that a page names as its own. The request's address plays no part, so a saved
+// or mirrored page is read as the original is.
+func Site(meta *metadata.Metadata) string {
+	return outline.Host(meta.Canonical)
+}

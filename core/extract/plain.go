@@ -1,0 +1,5 @@
+package extract
+
+func (c *chooser) isPlain() bool { return false }
+
+func (c *chooser) completePlainPage() {}

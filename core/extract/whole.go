@@ -1,0 +1,61 @@
+package extract
+
+import (
+	"golang.org/x/net/html/atom"
+
+	"forage/core/extract/outline"
+	"forage/core/table"
+)
+
+// keepWhole keeps or drops each data table, list and figure as one. A code block is one block already.
+func (c *chooser) keepWhole() {
+	elements := c.page.Elements
+	for i := int32(0); int(i) < len(elements) && K("whole", 1) > 0; i++ {
+		e := &elements[i]
+		if e.Tag != outline.List && e.Tag != outline.Table && e.Tag != outline.Figure {
+			continue
+		}
+		sum := c.within(e.Blocks)
+		if sum.keptBlocks == 0 || sum.keptBlocks == e.Blocks.Len() {
+			i = e.End - 1
+		} else if c.isIndivisible(i) {
+			c.set(e.Blocks, float32(sum.keptWords) >= K("wholeshare", 0.3)*float32(sum.words))
+			i = e.End - 1
+		}
+	}
+}
+
+func (c *chooser) isIndivisible(element int32) bool {
+	e := &c.page.Elements[element]
+	switch e.Tag {
+	case outline.Table:
+		return table.IsData(e.Node)
+	case outline.List:
+		return !c.holdsCards(element)
+	}
+	return true
+}
+
+// holdsCards tells a list of posts or products, whose items have a layout, from a list of points.
+func (c *chooser) holdsCards(list int32) bool {
+	// Looking this far is enough, and keeps the work linear in lists within lists.
+	const enough = 300
+	elements := c.page.Elements
+	items, parts := 0, 0
+	for i := list + 1; i < min(elements[list].End, list+enough); i++ {
+		e := &elements[i]
+		switch {
+		case e.Blocks.Len() == 0:
+		case e.Tag == outline.Item:
+			items++
+		case e.Tag >= outline.Division && e.Tag <= outline.Form && e.Within&outline.InCode == 0:
+			// A wrapper of all that its parent holds adds no layout.
+			if e.Blocks != elements[e.Parent].Blocks {
+				parts++
+			}
+		case e.Tag.IsHeading() && e.Node.Parent.DataAtom != atom.Li:
+			parts++
+		}
+	}
+	return parts > items
+}
