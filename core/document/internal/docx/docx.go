@@ -120,7 +120,7 @@ func (r *reader) place(f *flow, style look, runs tree.Runs) {
 		}
 		item := tree.Item{Indent: style.indent + style.listLevel, Ordered: definition.format != "bullet", Number: number}
 		switch {
-		case definition.format == "none" || strings.TrimSpace(definition.pattern) == "":
+		case definition.format == "none" || strings.Trim(definition.pattern, " \uF020") == "":
 			parent = f.lists.Within(parent, item.Indent)
 		case style.heading == 0 && (!item.Ordered || definition.isPlain()):
 			runs.AppendTo(f.lists.Add(parent, item))

@@ -193,8 +193,10 @@ func (n *notes) cite(kind, id string) tree.Run {
 		n.cited = append(n.cited, key)
 		n.numbers[key] = len(n.cited)
 	}
-	return tree.Run{Text: "[" + strconv.Itoa(n.numbers[key]) + "]", Marks: tree.Raised}
+	return tree.Run{Text: strconv.Itoa(n.numbers[key]), Link: "#" + noteID(n.numbers[key]), Marks: tree.Raised}
 }
+
+func noteID(number int) string { return "footnote-" + strconv.Itoa(number) }
 
 func (r *reader) writeNotes(parent *html.Node) {
 	if len(r.notes.cited) == 0 {
@@ -208,10 +210,11 @@ func (r *reader) writeNotes(parent *html.Node) {
 			bodies[noteKey{kind, note.Attr("id")}] = note
 		}
 	}
-	tree.Add(parent, atom.Hr)
 	list := tree.Add(parent, atom.Ol)
-	for _, key := range r.notes.cited {
+	for i, key := range r.notes.cited {
 		r.relations, r.fields = relations[key.kind], nil
-		r.writeBlocks(tree.Add(list, atom.Li), bodies[key])
+		item := tree.Add(list, atom.Li)
+		tree.SetAttr(item, "id", noteID(i+1))
+		r.writeBlocks(item, bodies[key])
 	}
 }

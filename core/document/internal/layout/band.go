@@ -37,18 +37,15 @@ func (n *norms) hasCells(l *line) bool {
 	_, isItem := markerOf(l)
 	numberedHeading := strings.Trim(first, "0123456789.") == "" && (l.isBold() || l.size > 1.1*n.size)
 	justified := spaces >= 3 && widest < 2.2*narrowest && widest < 2 && l.share(func(w *Word) bool { return startsLower(w.Text) }) > 0.5
-	labelOnly := wide == 1 && lastWide == 1 && (isItem || numberedHeading)
+	inContents := numberedHeading && wide == 2 && l.gap(1) < 3*l.size && l.gap(lastWide) > 10*l.size && lastWide == len(l.words)-1
+	labelOnly := wide == 1 && lastWide == 1 && (isItem || numberedHeading) || inContents
 	return wide > 0 && !justified && !labelOnly && !n.isCode(l) && !l.hasLeader()
 }
 
 func (n *norms) bandsOf(lines []*line) []*band {
 	var bands []*band
 	for len(lines) > 0 {
-		// Text that comes earlier in the file than the end of the line above is in an earlier cell.
-		end, last, full := 1, lines[0].last, 0
-		for ; end < len(lines) && lines[end].first < last && lines[end].y-lines[end-1].y < 2*lines[end].size; end++ {
-			last = max(last, lines[end].last)
-		}
+		end, full := bandLength(lines), 0
 		for _, l := range lines[:end] {
 			if len(l.phrases) > 1 {
 				full++
@@ -65,6 +62,21 @@ func (n *norms) bandsOf(lines []*line) []*band {
 		lines = lines[end:]
 	}
 	return bands
+}
+
+// bandLength counts the lines of the first band. Text that comes earlier in the file than the end
+// of a line above it is in an earlier cell of the same row.
+func bandLength(lines []*line) int {
+	const lookAhead = 6
+	end, last := 1, lines[0].last
+	for i := 1; i < len(lines) && i < end+lookAhead && lines[i].y-lines[i-1].y < 2*lines[i].size; i++ {
+		if lines[i].first < last || i > end && lines[i].first == last+1 {
+			for ; end <= i; end++ {
+				last = max(last, lines[end].last)
+			}
+		}
+	}
+	return end
 }
 
 func (n *norms) newBand(lines []*line) *band {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"unicode"
 )
 
 type kind int
@@ -62,13 +63,19 @@ func (n *norms) blocks(lines []*line, s *sheet) (blocks []*block) {
 
 // follows reports whether below is set as the next line of the same text.
 func (n *norms) follows(above, below *line) bool {
-	usual := cmp.Or(n.pitches[halfPoints(above.size)], n.pitches[halfPoints(n.size)], 1.25)
+	usual := max(cmp.Or(n.pitches[halfPoints(above.size)], n.pitches[halfPoints(n.size)], 1.25), 1.2)
 	if above.size > 1.15*n.size {
 		usual = max(usual, 1.3)
 	}
+	// A sentence that plainly goes on may do so after a formula, or in wider spacing.
+	if next := &below.words[0]; above.letters > 35 && startsLower(above.lastText()) && unicode.IsLetter(lastRune(above.lastText())) &&
+		startsLower(next.Text) && !next.Font.Monospace && !next.Font.Bold && math.Abs(below.x0-above.x0) < above.size {
+		usual = max(usual, 2.1)
+	}
 	size := max(above.size, below.size)
 	// Code within prose is often set a little smaller.
-	alike := sameSize(above.size, below.size) || size < 1.3*min(above.size, below.size) && above.hasSize(below.size) || below.hasSize(above.size) && size < 1.3*min(above.size, below.size)
+	alike := sameSize(above.size, below.size) ||
+		size < 1.3*min(above.size, below.size) && (above.hasSize(below.size) || below.hasSize(above.size))
 	return alike && below.y-above.y < (usual*1.1+0.08)*size
 }
 

@@ -176,14 +176,19 @@ func inAlphabeticalOrder(lines []*line) bool {
 	return ordered*10 >= len(lines)*7
 }
 
+// meanLetters is the mean length of a line or a cell. Justified text may have wide spaces, so
+// phrases that follow each other in the file and on the line count as one.
 func meanLetters(phrases []*line) float64 {
-	letters := 0
-	for _, phrase := range phrases {
+	letters, count := 0, 0
+	for i, phrase := range phrases {
+		if i == 0 || phrase.first != phrases[i-1].last+1 || phrase.y != phrases[i-1].y || phrase.x0-phrases[i-1].x1 > 3*phrase.size {
+			count++
+		}
 		if letters += phrase.letters; isUnspaced(firstRune(phrase.words[0].Text)) {
 			letters += phrase.letters
 		}
 	}
-	return float64(letters) / float64(len(phrases))
+	return float64(letters) / float64(count)
 }
 
 // isProse reports whether phrases are long lines of running text, whose sentences go on in the next.

@@ -64,7 +64,7 @@ func (n *norms) asHeading(b *block) (heading, bool) {
 		return heading{}, false
 	}
 	h := heading{block: b, look: look{halfPoints(b.size()), bold}, depth: b.sheet.depthOf(text)}
-	if number, _, _ := strings.Cut(text, " "); strings.Trim(number[1:], "0123456789.") == "" && !startsLower(number) {
+	if number, _, _ := strings.Cut(text, " "); strings.Trim(number[1:], "0123456789.") == "" && strings.ContainsFunc(number, unicode.IsDigit) {
 		h.parts = strings.Count(strings.TrimSuffix(number, "."), ".") + 1
 	}
 	scale, first := b.size()/n.size, b.lines[0]
@@ -156,6 +156,10 @@ func rank(depths map[look]map[int]int) (levels map[look]int, offset int) {
 func dropCoverLines(headings []heading, sheets []*sheet) []heading {
 	if len(headings) == 0 {
 		return nil
+	}
+	// A picture may come before the title page.
+	if len(sheets[0].lines) == 0 && len(sheets) > 1 {
+		sheets = sheets[1:]
 	}
 	later, largest := map[look]bool{}, 0
 	for _, h := range headings {

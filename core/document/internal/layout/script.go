@@ -45,15 +45,38 @@ func mirror(lines []*line) {
 			l.words[i].X0, l.words[i].X1 = -l.words[i].X1, -l.words[i].X0
 		}
 		l.x0, l.x1, l.mirrored = -l.x1, -l.x0, true
+		l.faceBrackets()
+	}
+}
+
+var (
+	toOpening = strings.NewReplacer(")", "(", "]", "[")
+	toClosing = strings.NewReplacer("(", ")", "[", "]")
+)
+
+// faceBrackets turns each bracket towards the word that it touches. In right-to-left text,
+// producers disagree on whether a bracket's code gives its shape or its meaning.
+func (l *line) faceBrackets() {
+	for i := range l.words {
+		word := &l.words[i]
+		if !strings.ContainsAny(word.Text, "()[]") || strings.ContainsFunc(word.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			continue
+		}
+		if i > 0 && !l.spaced(i) {
+			word.Text = toClosing.Replace(word.Text)
+		} else if i+1 < len(l.words) && !l.spaced(i+1) {
+			word.Text = toOpening.Replace(word.Text)
+		}
 	}
 }
 
 // readingOrder lists the line's words by index as they are read, or is nil if that is as they stand.
 func (l *line) readingOrder() []int {
-	against := func(i int) bool { return IsRightToLeft(firstRune(l.words[i].Text)) }
-	along := func(i int) bool { return !against(i) && strings.ContainsFunc(l.words[i].Text, unicode.IsLetter) }
+	backwards := func(i int) bool { return IsRightToLeft(firstRune(l.words[i].Text)) }
+	forwards := func(i int) bool { return !backwards(i) && strings.ContainsFunc(l.words[i].Text, unicode.IsLetter) }
+	along, against := forwards, backwards
 	if l.mirrored {
-		along, against = against, along
+		along, against = backwards, forwards
 	}
 	var order []int
 	for start := 0; start < len(l.words); start++ {

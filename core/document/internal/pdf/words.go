@@ -53,6 +53,27 @@ func (p *page) readWords() {
 		}
 		start, spaced = end, false
 	}
+	p.turnVerticalText()
+}
+
+// turnVerticalText handles a page of vertical writing whose characters are placed one by one.
+func (p *page) turnVerticalText() {
+	isCharacter := func(w *layout.Word) bool { return w.Degrees == 0 && len(w.Text) == 3 && w.Text >= "\u2E80" }
+	stacked := 0
+	for i := 1; i < len(p.words); i++ {
+		above, word := &p.words[i-1], &p.words[i]
+		if step := (word.Y - above.Y) / word.Size; isCharacter(word) && math.Abs(word.X0-above.X0) < 0.3*word.Size && step > 0.7 && step < 1.3 {
+			stacked++
+		}
+	}
+	if stacked*2 <= len(p.words) {
+		return
+	}
+	for i := range p.words {
+		if word := &p.words[i]; isCharacter(word) {
+			word.X0, word.X1, word.Y, word.Degrees = word.Y-word.Size, word.Y, p.bounds.right-(word.X0+word.X1)/2, 270
+		}
+	}
 }
 
 func isSpace(r rune) bool {
