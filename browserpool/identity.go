@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -128,6 +129,14 @@ func (p persona) agentOverride() proto.Request {
 	return proto.NetworkSetUserAgentOverride{
 		UserAgent: p.userAgent, AcceptLanguage: strings.Join(p.languages, ","), Platform: p.navigator, UserAgentMetadata: p.hints,
 	}
+}
+
+func (p persona) acceptLanguage() string {
+	accepted := slices.Clone(p.languages)
+	for i := 1; i < len(accepted); i++ {
+		accepted[i] += fmt.Sprintf(";q=0.%d", max(1, 10-i))
+	}
+	return strings.Join(accepted, ",")
 }
 
 // metrics sizes the page to viewport, or with none to a maximised window on a common screen.

@@ -79,7 +79,7 @@ func (r *render) intercept(session devtools.Session, paused pausedRequest) {
 		session.Send(proto.FetchFailRequest{RequestID: id, ErrorReason: proto.NetworkErrorReasonBlockedByClient})
 	case r.relay != nil:
 		go func() { session.Send(r.relayRequest(paused)) }()
-	case len(r.plan.Headers) > 0:
+	case len(r.plan.Headers) > 0 || paused.Request.Headers["User-Agent"] != r.persona.userAgent:
 		session.Send(proto.FetchContinueRequest{RequestID: id, Headers: headerEntries(r.headersFor(paused))})
 	default:
 		session.Send(proto.FetchContinueRequest{RequestID: id})
@@ -90,6 +90,11 @@ func (r *render) intercept(session devtools.Session, paused pausedRequest) {
 // script makes it. Chromium does not carry them over a redirect.
 func (r *render) headersFor(paused pausedRequest) http.Header {
 	header := toHeader(paused.Request.Headers)
+	// No override reaches the request for a service worker's script.
+	if header.Get("User-Agent") != r.persona.userAgent {
+		header.Set("User-Agent", r.persona.userAgent)
+		header.Set("Accept-Language", r.persona.acceptLanguage())
+	}
 	if from := header.Get("Origin"); originOf(paused.Request.URL) == r.plan.origin && (from == "" || from == r.plan.origin) {
 		for name, values := range r.plan.Headers {
 			header.Set(name, strings.Join(values, ", "))

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -149,4 +150,18 @@ func respond(status int, body string, header ...string) func(http.ResponseWriter
 		w.WriteHeader(status)
 		_, _ = fmt.Fprint(w, body)
 	}
+}
+
+func concurrently[T any](items []T, run func(T)) {
+	var all sync.WaitGroup
+	for _, item := range items {
+		all.Go(func() { run(item) })
+	}
+	all.Wait()
+}
+
+func (s *site) addresses() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.dialled)
 }

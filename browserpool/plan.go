@@ -25,6 +25,7 @@ type plan struct {
 	origin string
 	// headerCookies come from a Cookie header, which Chromium would overwrite.
 	headerCookies []*http.Cookie
+	forceWindow   bool
 }
 
 func newPlan(req Request, endpoints []string) (*plan, error) {

@@ -160,8 +160,14 @@ func (p *Pool) render(ctx context.Context, plan *plan) (*Result, error) {
 		defer cancel()
 	}
 	result, acted, err := p.attempt(ctx, plan, &closing)
+	if errors.Is(err, errNeedsWindow) {
+		plan.forceWindow = true
+		result, acted, err = p.attempt(ctx, plan, &closing)
+	}
 	// Actions are never repeated: a click may have bought something.
 	if errors.Is(err, ErrCrashed) && !acted && ctx.Err() == nil {
+		// A window is the more usual way to show a page, should the lack of one have been the cause.
+		plan.forceWindow = true
 		result, _, err = p.attempt(ctx, plan, &closing)
 	}
 	return result, err
@@ -172,7 +178,7 @@ func (p *Pool) attempt(ctx context.Context, plan *plan, closing *sync.WaitGroup)
 	if err != nil {
 		return nil, false, err
 	}
-	t := b.takeTab(plan.needsWindow())
+	t := b.takeTab(plan.needsWindow() || plan.forceWindow)
 	defer closing.Go(func() {
 		t.close()
 		p.release(b)

@@ -174,9 +174,15 @@ func (r *render) navigate(ctx context.Context) error {
 		r.traffic.failFirst(r.plan.URL, started.ErrorText)
 		r.mu.Unlock()
 	}
+	// The response is there, but a script that never ends can hold back the news of it.
+	stuck := time.After(time.Until(r.within(settleLimit)))
 	for r.document() == nil {
 		select {
 		case <-r.changed:
+		case <-stuck:
+			if err := r.interrupt(ctx); err != nil {
+				return err
+			}
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

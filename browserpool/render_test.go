@@ -39,8 +39,10 @@ func TestResponsesWithoutAPageKeepTheirStatus(t *testing.T) {
 		"/401": respond(http.StatusUnauthorized, "", "WWW-Authenticate", `Basic realm="x"`),
 	})
 	for path, status := range map[string]int{"/204": 204, "/401": 401, "/missing": 404} {
-		if result := s.render(t, shared, Request{URL: path}); result.Status != status || len(result.HTML) > 200 {
-			t.Errorf("%s: got %d %s", path, result.Status, result.HTML)
+		for _, screenshot := range []*Screenshot{nil, {}} {
+			if result := s.render(t, shared, Request{URL: path, Screenshot: screenshot}); result.Status != status || len(result.HTML) > 200 {
+				t.Errorf("%s: got %d %s", path, result.Status, result.HTML)
+			}
 		}
 	}
 }

@@ -39,7 +39,7 @@ func randomName() string { return rand.Text() }
 
 // invocation is the source that calls a script. The arguments are JSON, so they stay data.
 func invocation(script string, args ...any) string {
-	encoded, _ := json.Marshal(args)
+	encoded, _ := json.Marshal(append([]any{}, args...))
 	return fmt.Sprintf("(%s\n)(...%s)", strings.TrimRight(script, ";\n"), encoded)
 }
 
@@ -47,8 +47,9 @@ func invocation(script string, args ...any) string {
 func (r *render) pageScripts() []proto.Request {
 	p, b := r.persona, r.tab.browser
 	commands := []proto.Request{proto.PageAddScriptToEvaluateOnNewDocument{Source: invocation(pageScript, map[string]any{
-		"token": r.token, "graphicsVendor": p.graphicsVendor, "graphicsName": p.graphicsName, "remote": b.remote(),
-	}), RunImmediately: r.tab.render.Load() == r && r.document() != nil}}
+		"token": r.token, "graphicsVendor": p.graphicsVendor, "graphicsName": p.graphicsName,
+		"remote": b.remote(), "noPopups": b.remote() || !r.tab.window,
+	}), RunImmediately: r.document() != nil}}
 	if b.shell {
 		commands = append(commands, proto.PageAddScriptToEvaluateOnNewDocument{Source: shellEvasions()})
 	}

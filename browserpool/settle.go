@@ -113,7 +113,7 @@ func (s *settling) atRest(ctx context.Context) bool {
 		return false
 	}
 	quiet := !busy && wait <= 0 && before == after && (s.state.Loaded || len(stalled) > 0 || s.still() > time.Second)
-	if !quiet && (s.state.Thin || s.still() < stillLimit) {
+	if !quiet && (s.state.Thin && (wait > 0 || s.still() < thinPatience) || s.still() < stillLimit) {
 		return false
 	}
 	if len(stalled) > 0 || !s.state.Parsed {

@@ -19,9 +19,13 @@ const (
 	deadProxy = "socks5://127.0.0.1:0"
 )
 
+// errNeedsWindow ends a windowless page that opens a pop-up, which would freeze it.
+var errNeedsWindow = errors.New("the page needs a window")
+
 // tab is a page in a browser context of its own. It serves one render and is then thrown away.
 type tab struct {
 	browser *browser
+	window  bool
 	gate    egress.Gate
 	render  atomic.Pointer[render]
 
@@ -44,11 +48,11 @@ type createTarget struct {
 }
 
 func openTab(b *browser, window bool) *tab {
-	t := &tab{browser: b, ready: make(chan struct{})}
+	t := &tab{browser: b, window: window, ready: make(chan struct{})}
 	t.ctx, t.cancel = context.WithCancel(b.ctx)
 	go func() {
 		defer close(t.ready)
-		t.err = t.orGiveUp(func(ctx context.Context) error { return t.open(ctx, window) })
+		t.err = t.orGiveUp(t.open)
 	}()
 	return t
 }
@@ -64,7 +68,7 @@ func (t *tab) orGiveUp(step func(context.Context) error) error {
 	return err
 }
 
-func (t *tab) open(ctx context.Context, window bool) error {
+func (t *tab) open(ctx context.Context) error {
 	b, proxy := t.browser, deadProxy
 	if !b.remote() {
 		listener, err := t.gate.Listen()
@@ -87,8 +91,8 @@ func (t *tab) open(ctx context.Context, window bool) error {
 
 	denied := b.root.Send(proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny, BrowserContextID: t.contextID})
 	var target proto.TargetCreateTargetResult
-	page := proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: t.contextID, Background: !window}
-	if err := b.root.Call(ctx, createTarget{page, !window}, &target); err != nil {
+	page := proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: t.contextID, Background: !t.window}
+	if err := b.root.Call(ctx, createTarget{page, !t.window}, &target); err != nil {
 		return err
 	}
 	t.targetID = target.TargetID

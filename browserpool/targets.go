@@ -60,7 +60,7 @@ func (r *render) adopt(session devtools.Session, event targetEvent) {
 		commands = []proto.Request{watchNetwork(), r.persona.agentOverride(), r.workerScript(), autoAttach("worker")}
 	default:
 		// Unlike a dedicated worker's, these requests do not pass through a frame's interception.
-		commands = []proto.Request{watchNetwork(), r.persona.agentOverride(), r.interception(), r.workerScript()}
+		commands = []proto.Request{watchNetwork(), r.persona.agentOverride(), proto.FetchEnable{}, r.workerScript()}
 	}
 	if info.Type != "page" && info.Type != "iframe" {
 		r.track(func() { r.traffic.workerStarted(info.TargetID) })
@@ -117,6 +117,10 @@ func (r *render) onEvent(session devtools.Session, method string, params json.Ra
 	case "Page.javascriptDialogOpening":
 		// Dismissing "leave this page?" would cancel the navigation.
 		session.Send(proto.PageHandleJavaScriptDialog{Accept: decode[frameEvent](params).Type == "beforeunload"})
+	case "Page.windowOpen":
+		if !r.tab.window {
+			r.abort(errNeedsWindow)
+		}
 	case "Target.attachedToTarget":
 		event := decode[targetEvent](params)
 		r.adopt(r.tab.browser.conn.Session(event.SessionID), event)

@@ -148,7 +148,7 @@
   if (!isFrame) {
     html = "<!DOCTYPE html>";
     if (document.documentElement) write(document.documentElement, false, false);
-  } else if (document.body && location.protocol !== "chrome-error:") {
+  } else if (document.body && !location.protocol.startsWith("chrome") && document.contentType !== "application/pdf") {
     writeChildren(document.body, false, true);
   }
   const tooLarge = html.length > room;

@@ -1,6 +1,6 @@
 /**
  * Runs in the page's own world, in every frame, before any of its scripts. It leaves no name behind.
- * @param {{token: string, graphicsVendor: string, graphicsName: string, remote: boolean}} config
+ * @param {{token: string, graphicsVendor: string, graphicsName: string, remote: boolean, noPopups: boolean}} config
  */
 (config) => {
   "use strict";
@@ -37,6 +37,10 @@
       return args[0] === UNMASKED_RENDERER ? config.graphicsName : real;
     });
   }
+
+  // This is what a pop-up blocker answers.
+  const OWN_TARGETS = ["_self", "_top", "_parent"];
+  if (config.noPopups) wrap(window, "open", (original, self, args) => (OWN_TARGETS.includes(args[1]) ? apply(original, self, args) : null));
 
   // WebRTC ignores proxies, and we cannot set the flags of a remote browser.
   if (config.remote) {

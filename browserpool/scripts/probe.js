@@ -37,9 +37,11 @@ async (token, isMain) => {
   const before = isMain ? measure() : progress;
   let working = false;
   if (isMain) {
-    await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
-    // Idle time comes only once a framework has no more slices of work queued.
-    working = await new Promise((resolve) => requestIdleCallback((idle) => resolve(idle.didTimeout), { timeout: 250 }));
+    /** @type {(ms: number) => Promise<true>} */
+    const after = (ms) => new Promise((resolve) => setTimeout(resolve, ms, true));
+    await Promise.all([after(QUIET_MS), Promise.race([new Promise(requestAnimationFrame), after(100)])]);
+    // A background task runs only once a framework has no more slices of work queued.
+    working = await Promise.race([scheduler.postTask(() => false, { priority: "background" }), after(250)]);
   }
   const size = measure();
   const now = performance.now();

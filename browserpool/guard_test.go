@@ -1,0 +1,171 @@
+package browserpool
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+// forbiddenServer counts whatever reaches one loopback port, by TCP or UDP.
+func forbiddenServer(t *testing.T) (address string, hits *atomic.Int32) {
+	t.Helper()
+	tcp, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	udp, err := net.ListenPacket("udp", tcp.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = tcp.Close(), udp.Close() })
+	hits = new(atomic.Int32)
+	go func() {
+		for conn, err := tcp.Accept(); err == nil; conn, err = tcp.Accept() {
+			hits.Add(1)
+			_ = conn.Close()
+		}
+	}()
+	go func() {
+		for {
+			if _, _, err := udp.ReadFrom(make([]byte, 1500)); err != nil {
+				return
+			}
+			hits.Add(1)
+		}
+	}()
+	return tcp.Addr().String(), hits
+}
+
+const everyScriptLoad = `
+	const attempt = (load) => { try { Promise.resolve(load()).catch(() => {}) } catch {} };
+	for (const load of [
+		() => fetch("http://TARGET/", {mode: "no-cors"}), () => fetch("http://TARGET/", {keepalive: true}), () => fetch("/redirect"),
+		() => { const x = new XMLHttpRequest(); x.open("GET", "http://TARGET/"); x.send() },
+		() => new WebSocket("ws://TARGET/"), () => new EventSource("http://TARGET/"), () => new WebTransport("https://TARGET/").ready,
+		() => navigator.sendBeacon("http://TARGET/"), () => import("http://TARGET/m.js"), () => importScripts("http://TARGET/w.js"),
+	]) attempt(load);
+	const call = async (w) => {
+		const peer = new w.RTCPeerConnection({iceServers: [{urls: "stun:TARGET"},
+			{urls: ["turn:TARGET", "turn:TARGET?transport=tcp"], username: "u", credential: "c"}]});
+		peer.createDataChannel("x");
+		await peer.setLocalDescription();
+	};
+	attempt(() => call(self));
+	attempt(() => call(document.body.appendChild(document.createElement("iframe")).contentWindow));
+	fetch("/ran");`
+
+const everyPageLoad = `<link rel=preconnect href="http://TARGET"><link rel=prefetch href="http://TARGET/p">
+	<link rel=stylesheet href="http://TARGET/s"><link rel=icon href="http://TARGET/i"><link rel=manifest href="http://TARGET/m">
+	<style>@font-face{font-family:f;src:url(http://TARGET/f)}p{font-family:f;background:url(http://TARGET/b)}</style>
+	<script type=speculationrules>{"prefetch":[{"urls":["http://TARGET/n"]}],"prerender":[{"urls":["http://TARGET/r"]}]}</script>
+	<img src="http://TARGET/i"><video src="http://TARGET/v" autoplay></video><object data="http://TARGET/o"></object>
+	<iframe src="http://TARGET/f"></iframe><iframe src="http://other.test/frame"></iframe><iframe name=sink></iframe>
+	<form id=f action="http://TARGET/" method=post target=sink></form><script src="http://TARGET/s"></script>
+	<button onclick='attempt(() => call(document.open("", "", ""))); open("http://TARGET/")'>Open</button><script src=/loads.js></script>
+	<script>f.submit(); new Worker("/loads.js"); new SharedWorker("/loads.js"); navigator.serviceWorker.register("/loads.js");
+	setTimeout(() => {}, 700)</script>`
+
+func TestNoLoadGetsPastTheDialer(t *testing.T) {
+	t.Parallel()
+	checkGuard(t, shared)
+}
+
+func checkGuard(t *testing.T, pool *Pool) {
+	t.Helper()
+	address, hits := forbiddenServer(t)
+	aim := strings.NewReplacer("TARGET", address).Replace
+	for _, req := range []Request{{}, {Screenshot: &Screenshot{}, Actions: []Action{{Type: ActionClick, Selector: "button"}}}} {
+		s := newSite(t, routes{
+			"/": aim(everyPageLoad) + filler, "/loads.js": aim(everyScriptLoad), "/ran": "ok",
+			"/frame": "<body><script src=/loads.js></script>", "/redirect": redirect("http://" + address),
+		})
+		s.render(t, pool, req)
+		// The page, its cross-site frame and at least one worker.
+		if ran := len(s.seen("/ran")); ran < 3 || !slices.Contains(s.addresses(), address) {
+			t.Errorf("the loads were not all tried: %d scripts ran", ran)
+		}
+	}
+	if hits.Load() > 0 {
+		t.Errorf("the forbidden server was reached %d times", hits.Load())
+	}
+}
+
+func TestOnlyWhatThePageNeedsIsLoaded(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, routes{"/": filler + `<img src=/image><video src=/video autoplay></video><form><input name=email><input type=password></form>
+		<style>@font-face{font-family:f;src:url(/font)}p{font-family:f}</style><script src="http://www.google-analytics.com/a.js"></script>
+		<script src="/own.js?from=doubleclick.net"></script>`})
+	s.render(t, shared, Request{BlockTrackers: true})
+	if len(s.seen("/image"))+len(s.seen("/video"))+len(s.seen("/font")) > 0 || len(s.seen("/own.js")) != 1 {
+		t.Error("the wrong resources were loaded")
+	}
+	s.render(t, shared, Request{BlockTrackers: true, Screenshot: &Screenshot{}})
+	if len(s.seen("/image")) == 0 || len(s.seen("/font")) == 0 {
+		t.Error("a screenshot lacked its image or font")
+	}
+	if dialled := slices.Compact(s.addresses()); len(dialled) != 1 {
+		t.Errorf("dialled %v", dialled)
+	}
+}
+
+func TestCredentialsReachOnlyTheirOwnSite(t *testing.T) {
+	t.Parallel()
+	checkCredentials(t, shared)
+}
+
+func checkCredentials(t *testing.T, pool *Pool) {
+	t.Helper()
+	const stored = `<body><script>document.write(location.host + " has " + localStorage.token)</script>`
+	s := newSite(t, routes{
+		"/":      filler + stored + `<iframe src="http://sub.a.test/frame"></iframe><script src=/away></script><script>fetch("/own", {method: "POST", body: "x"})</script>`,
+		"/frame": stored, "/away": redirect("http://b.test/landed"),
+	})
+	result := s.render(t, pool, Request{
+		URL: "http://A.test:80/", Headers: http.Header{"authorization": {"secret"}, "Cookie": {`given={"a":1}`}},
+		Storage: StorageState{
+			Cookies: []Cookie{{Name: "host", Value: "1", Domain: "a.test", Expires: -1, SameSite: "None"}, {Name: "wide", Value: "1", Domain: ".a.test"}, {Name: "bad;", Domain: "a.test"}},
+			Origins: []OriginStorage{{"http://a.test", []StorageItem{{"token", "</script>'"}}}},
+		},
+	})
+	expect(t, result.HTML, "a.test has ", "sub.a.test has undefined", "!>a.test has undefined")
+	expect(t, strings.Join(result.Warnings, " "), "refused 1 of")
+	for path, want := range map[string][]string{
+		"/": {"secret", "host=1", "wide=1", `given={"a":1}`}, "/own": {"secret", "host=1"},
+		"/frame": {"!secret", "!host=1", "wide=1", "!given"}, "/landed": {"!secret", "!Cookie"},
+	} {
+		expect(t, fmt.Sprint(s.seen(path)[0].Header), want...)
+	}
+}
+
+func TestNothingCarriesOverExceptASessionsCookies(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, routes{"/cached.js": respond(200, "", "Cache-Control", "max-age=999"), "/": filler + `<script src=/cached.js></script><script>
+		document.write("[" + [document.cookie, localStorage.k, sessionStorage.k, name] + "]");
+		document.cookie = "k=v"; localStorage.k = sessionStorage.k = name = "v"</script>`})
+	job := new(Session)
+	expect(t, s.render(t, shared, Request{Session: job}).HTML, "[,,,]")
+	expect(t, s.render(t, shared, Request{}).HTML, "[,,,]")
+	expect(t, s.render(t, shared, Request{Session: job}).HTML, "[k=v,,,]")
+	if loads := len(s.seen("/cached.js")); loads != 3 {
+		t.Errorf("a cache was shared: %d loads", loads)
+	}
+}
+
+func TestPagesCannotReachARemoteEndpoint(t *testing.T) {
+	s := newSite(t, nil)
+	_, port, _ := net.SplitHostPort(s.Listener.Addr().String())
+	for endpoint, refused := range map[string]bool{"ws://127.0.0.1:" + port + "/x": true, "ws://127.0.0.1:1/x": false} {
+		conn, err := shieldEndpoints(s.dial, []string{endpoint})(context.Background(), "tcp", "alias.test:"+port)
+		if (err != nil) != refused {
+			t.Errorf("%s: got %v", endpoint, err)
+		}
+		if err == nil {
+			_ = conn.Close()
+		}
+	}
+}
