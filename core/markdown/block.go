@@ -40,14 +40,9 @@ func ariaLevel(n *html.Node) int {
 
 // term writes what titles the blocks after it: a defined term, or the summary of details.
 func (r *renderer) term(n *html.Node) {
-	switch {
-	case n == r.title:
-		r.calloutTitle(n)
-	case dom.HasClass(n, "sig"): // a signature in Sphinx
-		r.out.BeginCode()
-		r.children(n)
-		r.out.EndCode()
-	default:
+	if dom.HasClass(n, "sig") { // a signature in Sphinx
+		r.codeSpan(n)
+	} else {
 		r.styled(n, emit.Strong)
 	}
 }

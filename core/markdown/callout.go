@@ -86,18 +86,23 @@ func (r *renderer) callout(n *html.Node) bool {
 }
 
 func isCalloutTitle(n *html.Node) bool {
-	class := tree.Hint(n, "class")
-	if n.DataAtom != atom.Summary && !tree.ContainsAny(class, "title", "heading", "Heading", "header") {
+	if n.DataAtom != atom.Summary && dom.HeadingLevel(n) == 0 && !tree.ContainsAny(tree.Hint(n, "class"), "title", "heading", "Heading", "header") {
 		return false
 	}
-	_, short := tree.ShortText(n, 200)
-	return short
+	text, short := tree.ShortText(n, 200)
+	return short && text != ""
 }
 
-// calloutTitle leaves out a title that says no more than the alert's own.
-func (r *renderer) calloutTitle(n *html.Node) {
-	if text, _ := tree.ShortText(n, 16); r.Format == Markdown && strings.EqualFold(strings.TrimRight(text, ":!"), r.alert) {
-		return
+// calloutTitle leaves out a title that says no more than the alert's own. It reports false for one
+// that is to be written as the heading it is.
+func (r *renderer) calloutTitle(n *html.Node) bool {
+	text, _ := tree.ShortText(n, 16)
+	switch {
+	case r.Format == Markdown && strings.EqualFold(strings.TrimRight(text, ":!"), r.alert):
+	case dom.HeadingLevel(n) > 0 || !dom.IsBlock(n):
+		return false
+	default:
+		r.styled(n, emit.Strong)
 	}
-	r.styled(n, emit.Strong)
+	return true
 }

@@ -133,7 +133,7 @@ func (c *cleaner) replaced(n *html.Node) bool {
 		}
 		c.html.WriteByte('>')
 	default:
-		return dom.HoldsNoProse(n) || t.has(ornament) && !t.has(wordItem) && isOrnament(n) || isCodeChrome(n)
+		return dom.HoldsNoProse(n) || isOrnament(n, t) && !strings.Contains(dom.Attr(n, "style"), "mso-list") || isCodeChrome(n)
 	}
 	return true
 }

@@ -63,21 +63,12 @@ func (r *renderer) repeatsLastImage(image shownImage) bool {
 	if last.address == "" || last.words != image.words {
 		return false
 	}
-	if image.fallback != last.fallback && image.alt == last.alt && (image.alt != "" || sameFile(image.address, last.address)) {
+	if image.alt == last.alt && (image.fallback != last.fallback && image.alt != "" ||
+		image.address != last.address && image.link == last.link && media.SameUpload(image.address, last.address)) {
 		return true
 	}
 	return image.address == last.link && image.link == "" ||
 		image.address == last.address && image.address != r.DataImagePlaceholder && (image.link == "" || image.link == last.link)
-}
-
-// sameFile is true of two sizes of one upload, such as a.jpg?w=80 and a-1024x768.jpg.
-func sameFile(a, b string) bool {
-	stem := func(address string) string {
-		address, _, _ = strings.Cut(address, "?")
-		return address[:max(0, strings.LastIndexByte(address, '.'))]
-	}
-	a, b = stem(a), stem(b)
-	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
 
 // embed writes a player as a link, and reports whether n is one.

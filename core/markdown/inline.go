@@ -18,7 +18,7 @@ func (r *renderer) inline(n *html.Node, t traits) {
 		} else {
 			r.styled(n, emit.Strong)
 		}
-	case atom.I, atom.Em, atom.Cite, atom.Dfn, atom.Var:
+	case atom.I, atom.Em, atom.Dfn, atom.Var:
 		r.styled(n, emit.Emphasis)
 	case atom.S, atom.Del, atom.Strike:
 		r.styled(n, emit.Strike)
@@ -101,13 +101,9 @@ func (r *renderer) checkbox(n *html.Node) {
 	}
 }
 
-// isOrnament confirms a class that suggests a permalink sign, an edit link or a copy button.
-func isOrnament(n *html.Node) bool {
-	if tree.ContainsAny(dom.Attr(n, "class"), "mw-editsection", "line-numbers-wrapper", "viewcode-link") ||
-		tree.ContainsAny(dom.Attr(n, "style"), "Ignore", "ignore") {
-		return true
-	}
-	return isCopyButton(n) || isPermalinkSign(n)
+// isOrnament reports whether n is a permalink sign, an edit link, a gutter or a copy button.
+func isOrnament(n *html.Node, t traits) bool {
+	return t.has(ornament) || t.has(maybeOrnament) && (isCopyButton(n) || isPermalinkSign(n))
 }
 
 func isCopyButton(n *html.Node) bool {

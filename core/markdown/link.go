@@ -89,7 +89,7 @@ func (r *renderer) link(n *html.Node) {
 	r.repeat(len(target))
 	fragment := r.fragmentOf(href, target)
 	switch {
-	case fragment != "" && r.noteReference(n, fragment):
+	case r.reference(r.linkedNote(n, target)):
 		return
 	case (fragment != "" || r.inHeading && strings.Contains(href, "#")) && isPermalinkSign(n) && (r.inHeading || besideHeading(n)):
 		return

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"forage/core/dom"
+	"forage/core/markdown/internal/emit"
 	"forage/core/markdown/internal/media"
 )
 
@@ -59,6 +60,9 @@ func Render(root *html.Node, opts Options) (Result, error) {
 	defer r.release()
 	r.node(root)
 	r.remainingNotes()
+	if r.page.Overflowed() {
+		r.repeat(emit.MaxIndentBytes + 1)
+	}
 	if r.err != nil {
 		return Result{}, r.err
 	}

@@ -11,9 +11,14 @@ import (
 	"forage/core/markdown/internal/tree"
 )
 
-// noteReference writes a link to a fragment as a footnote's marker, and reports whether it is one.
-func (r *renderer) noteReference(link *html.Node, fragment string) bool {
-	return !r.out.InCode() && r.reference(r.notes.Linked(link, fragment))
+// linkedNote is the footnote to which a link with the given absolute target refers, or nil.
+func (r *renderer) linkedNote(link *html.Node, target string) *footnote.Note {
+	href := dom.Attr(link, "href")
+	_, fragment, _ := strings.Cut(strings.TrimSpace(href), "#")
+	if fragment == "" || r.out.InCode() {
+		return nil
+	}
+	return r.notes.Linked(link, fragment, r.fragmentOf(href, target) != "")
 }
 
 func (r *renderer) reference(note *footnote.Note) bool {
@@ -30,14 +35,19 @@ func (r *renderer) superscript(n *html.Node) {
 		r.children(n)
 		return
 	}
-	if !r.inLink && r.reference(r.notes.Raised(n)) {
-		return
+	if !r.inLink {
+		notes := r.notes.Raised(n)
+		for _, note := range notes {
+			r.reference(note)
+		}
+		if len(notes) > 0 {
+			return
+		}
 	}
 	var note *footnote.Note
 	link := tree.Near(n, 8, func(n *html.Node) bool { return n.Data == "a" && dom.Attr(n, "href") != "" })
 	if link != nil && !r.Omit[link] {
-		href := dom.Attr(link, "href")
-		note = r.notes.Linked(link, r.fragmentOf(href, safeAddress(r.Base, href)))
+		note = r.linkedNote(link, safeAddress(r.Base, dom.Attr(link, "href")))
 	}
 	if note == nil {
 		r.styled(n, emit.Superscript)

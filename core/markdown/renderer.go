@@ -13,9 +13,9 @@ import (
 	"forage/core/markdown/internal/tex"
 )
 
-// MaxRepeatedBytes is how much merged cells and resolved addresses may write. They are the only ways
-// in which the output can outgrow the page by more than a constant factor.
-const MaxRepeatedBytes = 128 << 20
+// MaxRepeatedBytes is how much merged cells and resolved addresses may write, and also how much
+// indentation may. They are the ways in which a small page can make a huge output.
+const MaxRepeatedBytes = emit.MaxIndentBytes
 
 // buffers outlive a rendering, so a typical page allocates little but its result.
 type buffers struct {
@@ -83,7 +83,7 @@ func (r *renderer) release() {
 // repeat accounts for output that the page did not pay for with input.
 func (r *renderer) repeat(size int) {
 	if r.repeated += size; r.repeated > MaxRepeatedBytes && r.err == nil {
-		r.err = fault.New(fault.ContentTooComplex, "the page's merged cells and addresses expand to more than %d MiB", MaxRepeatedBytes>>20)
+		r.err = fault.New(fault.ContentTooComplex, "the page's merged cells, addresses or indentation expand to more than %d MiB", MaxRepeatedBytes>>20)
 	}
 }
 
@@ -159,7 +159,7 @@ func (r *renderer) element(n *html.Node) {
 	block := dom.IsBlock(n) && !t.has(shownInline) || t.has(shownAsBlock) && !r.out.InCode()
 	if block {
 		r.out.Block()
-	} else if n.PrevSibling != nil && n.PrevSibling.Type != html.TextNode {
+	} else if n.PrevSibling != nil && n.PrevSibling.Type == html.ElementNode {
 		r.seam(n)
 	}
 	marks := r.beginStyles(n, t)
@@ -181,7 +181,7 @@ func (r *renderer) element(n *html.Node) {
 func (r *renderer) special(n *html.Node, t traits) bool {
 	switch {
 	case t.has(formula) && n.DataAtom != atom.Img && r.formula(n):
-	case t.has(ornament) && isOrnament(n):
+	case isOrnament(n, t):
 	case t.has(sidenote) && r.out.InLine() && r.sidenote(n):
 	default:
 		if t.has(spaced) {
@@ -218,6 +218,9 @@ func (r *renderer) leaf(n *html.Node) bool {
 }
 
 func (r *renderer) container(n *html.Node, t traits) {
+	if n == r.title && r.calloutTitle(n) {
+		return
+	}
 	switch n.DataAtom {
 	case atom.A:
 		r.link(n)
@@ -229,6 +232,8 @@ func (r *renderer) container(n *html.Node, t traits) {
 		r.listItem(n)
 	case atom.Table:
 		r.table(n)
+	case atom.Tr:
+		r.layoutRow(n)
 	case atom.Blockquote:
 		r.quote(n, t)
 	case atom.Dt, atom.Summary, atom.Legend:
@@ -244,8 +249,6 @@ func (r *renderer) container(n *html.Node, t traits) {
 
 func (r *renderer) generic(n *html.Node, t traits) {
 	switch {
-	case n == r.title:
-		r.calloutTitle(n)
 	case t.has(callout) && r.callout(n):
 	case t.has(ariaTable):
 		r.table(n)

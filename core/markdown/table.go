@@ -14,6 +14,9 @@ import (
 	"forage/core/table"
 )
 
+// bytesPerPlace is the memory of a place in a grid and in a sheet.
+const bytesPerPlace = 16
+
 // longestRepeatedAcross is the size past which a cell merged across columns is a note, not a value,
 // and is written once.
 const longestRepeatedAcross = 300
@@ -30,6 +33,7 @@ func (r *renderer) table(n *html.Node) {
 			r.err = err
 			return
 		}
+		r.repeat(grid.Added * bytesPerPlace)
 		r.grid(grid)
 	}
 }
@@ -38,11 +42,24 @@ func (r *renderer) holdsNotes(n *html.Node) bool {
 	return len(r.notes.Notes) > 0 && tree.Near(n, 8, func(row *html.Node) bool { return row.DataAtom == atom.Tr && r.notes.Owner(row) != nil }) != nil
 }
 
+// layoutRow keeps a row of short phrases, such as a label and its value, on one line.
+func (r *renderer) layoutRow(row *html.Node) {
+	const longest = 200
+	_, short := tree.ShortText(row, longest)
+	if short && tree.Near(row, 40, func(n *html.Node) bool {
+		return n != row && n.Parent != row && (dom.IsBlock(n) || n.DataAtom == atom.Br)
+	}) == nil {
+		r.flattenedTable(row)
+	} else {
+		r.children(row)
+	}
+}
+
 // flattenedTable writes a table inside a cell, a row to a line.
 func (r *renderer) flattenedTable(n *html.Node) {
 	for child := n.FirstChild; child != nil; child = r.after(child) {
 		switch {
-		case r.Omit[child]:
+		case r.Omit[child] || r.belongsToNote(child):
 		case child.DataAtom == atom.Td || child.DataAtom == atom.Th:
 			r.children(child)
 			r.out.Space()

@@ -24,6 +24,7 @@ const (
 	sidenote
 	callout
 	ornament
+	maybeOrnament
 	ariaTable
 	ariaHeading
 	wordItem
@@ -59,6 +60,8 @@ func readTraits(n *html.Node) traits {
 			}
 		case "data-callout", "data-callout-type":
 			flags |= callout
+		case "data-definition":
+			flags |= sidenote
 		case "hidden":
 			flags |= hidden
 		default:
@@ -99,7 +102,10 @@ func traitOfClass(class string) trait {
 	case "whitespace-pre-line", "whitespace-pre-wrap":
 		return keepsLines
 	case "headerlink", "hash-link", "header-anchor", "heading-anchor", "anchorjs-link", "anchor-link", "anchor", "permalink",
-		"mw-editsection", "copy-button", "copy-code-button", "clipboard-copy", "line-numbers-wrapper", "viewcode-link":
+		"copy-button", "copy-code-button", "clipboard-copy":
+		return maybeOrnament
+	case "mw-editsection", "viewcode-link", "line-numbers-wrapper", "cm-gutters", "CodeMirror-gutters", "CodeMirror-measure",
+		"ace_gutter", "margin-view-overlays", "react-line-numbers", "crayon-toolbar", "enlighter-toolbar", "enlighter-raw":
 		return ornament
 	}
 	switch {

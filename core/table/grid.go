@@ -26,6 +26,8 @@ type Grid struct {
 	Rows [][]*html.Node
 	// HeaderRows is how many of the first rows head the columns.
 	HeaderRows int
+	// Added is how many places spans and padding took to lay out, for callers that bound a whole page.
+	Added int
 }
 
 // Columns is the length of every row.
@@ -96,6 +98,7 @@ func Expand(table *html.Node, omit dom.Omitted) (Grid, error) {
 		}
 		grid.Rows = append(grid.Rows, places[:columns:columns])
 	}
+	grid.Added = max(len(placed.places), columns*len(grid.Rows)) - placed.cells
 	grid.HeaderRows = countHeaderRows(grid.Rows, inHead)
 	return grid, nil
 }
@@ -114,6 +117,7 @@ type layout struct {
 	places  []*html.Node
 	spans   []span // by column
 	columns int
+	cells   int
 	budget  int
 }
 
@@ -125,6 +129,7 @@ func (l *layout) addRow(row *html.Node) bool {
 		}
 		column := len(l.places) - start
 		l.columns = max(l.columns, column+1)
+		l.cells++
 		across, down := spansOf(cell)
 		if l.budget += addedPerCell + 1 - across; l.budget < 0 {
 			return false
@@ -225,7 +230,7 @@ func headsColumns(row []*html.Node) bool {
 	headers := 0
 	for i, cell := range row {
 		switch {
-		case cell == nil:
+		case cell == nil || i > 0 && cell == row[i-1]:
 		case isHeaderCell(cell):
 			headers++
 		case !isBlank(cell):
@@ -239,7 +244,7 @@ func headsColumns(row []*html.Node) bool {
 
 // isBoldRow spots the headings of tables from editors that have no th.
 func isBoldRow(row []*html.Node) bool {
-	filled := slices.DeleteFunc(slices.Clone(row), func(cell *html.Node) bool { return cell == nil || isBlank(cell) })
-	return len(filled) > 0 && len(filled) >= len(row)-1 && (len(filled) > 1 || row[0] != filled[0]) &&
+	filled := slices.DeleteFunc(slices.Compact(slices.Clone(row)), func(cell *html.Node) bool { return cell == nil || isBlank(cell) })
+	return len(filled) > 0 && len(filled)*2 >= len(row) && (len(filled) > 1 || row[0] != filled[0]) &&
 		!slices.ContainsFunc(filled, hasPlainText)
 }

@@ -29,7 +29,9 @@ func (w *Writer) repairDelimiters() {
 		if from, to, ok := w.withoutEdgePunctuation(group); ok {
 			opener, closer := group[0], group[1]
 			out = append(append(out, w.buf[done:opener.at]...), w.buf[opener.end():from]...)
-			out = append(append(append(out, delimiterOf[opener.style]...), w.buf[from:to]...), delimiterOf[opener.style]...)
+			if from < to {
+				out = append(append(append(out, delimiterOf[opener.style]...), w.buf[from:to]...), delimiterOf[opener.style]...)
+			}
 			out, done = append(out, w.buf[to:closer.at]...), closer.end()
 			continue
 		}
@@ -82,7 +84,7 @@ func (w *Writer) parses(group []delimiter, symbols bool) bool {
 		current := w.runAt(group[0].at, group[count-1].end(), symbols)
 		for i, d := range group[:count] {
 			switch {
-			case d.style == Strike && (count > 1 || d.opens && current.canClose && w.bareTilde):
+			case d.style == Strike && (count > 1 || w.runeBefore(d.at) == '~' || d.opens && current.canClose && w.bareTilde):
 				return false
 			case !d.opens:
 				if !current.canClose || d.style != Strike && !current.pairsWith(openers[d.style]) {
@@ -135,7 +137,8 @@ func isPunctuation(r rune, symbols bool) bool {
 	return unicode.IsPunct(r) || (symbols || r < utf8.RuneSelf) && unicode.IsSymbol(r)
 }
 
-// withoutEdgePunctuation narrows a lone span by one character at each end that does not flank.
+// withoutEdgePunctuation narrows a lone span by one character at each end that does not flank. A
+// span of nothing but such punctuation ends up empty.
 func (w *Writer) withoutEdgePunctuation(group []delimiter) (from, to int, ok bool) {
 	if len(group) != 2 || group[0].style == Strike {
 		return 0, 0, false
@@ -148,15 +151,22 @@ func (w *Writer) withoutEdgePunctuation(group []delimiter) (from, to int, ok boo
 	if unicode.In(first, unicode.Ps, unicode.Pi) && unicode.In(last, unicode.Pe, unicode.Pf) {
 		moveFirst, moveLast = true, true // brackets stay a pair
 	}
+	if moveFirst && !isMovable(first) || moveLast && (!isMovable(last) || w.buf[to-2] == '\\') {
+		return 0, 0, false
+	}
 	if moveFirst {
 		from += utf8.RuneLen(first)
 	}
 	if moveLast {
 		to -= utf8.RuneLen(last)
 	}
-	ok = from < to && (!moveFirst || isMovable(first)) && (!moveLast || isMovable(last)) &&
-		w.buf[from] != ' ' && w.buf[to-1] != ' ' && w.buf[to-1] != '\\'
-	return from, to, ok
+	if from < to && w.buf[from] == ' ' {
+		from++
+	}
+	if from < to && w.buf[to-1] == ' ' {
+		to--
+	}
+	return min(from, to), to, true
 }
 
 // isMovable is true of punctuation that is never part of markup.

@@ -9,6 +9,9 @@ import (
 // every level lengthens every line.
 const MaxDepth = 24
 
+// MaxIndentBytes is how much the prefixes of all lines may add up to.
+const MaxIndentBytes = 128 << 20
+
 // Item describes a list item.
 type Item struct {
 	// List is the same for the items of one list, and never 0.
@@ -32,11 +35,15 @@ type nesting struct {
 	started    int // how many of them have written their marker
 	prefix     []byte
 	blanks     int
+	indented   int // bytes of prefixes
 	// ended is the outermost container that has ended since the last line, at depth endedDepth.
 	ended          container
 	endedDepth     int
 	afterParagraph bool
 }
+
+// Overflowed reports whether prefixes have passed MaxIndentBytes, after which the output is useless.
+func (w *Writer) Overflowed() bool { return w.indented > MaxIndentBytes }
 
 // Depth is the number of open quotes, items and footnotes.
 func (w *Writer) Depth() int { return len(w.containers) }
@@ -69,6 +76,10 @@ func (w *Writer) push(c container) {
 func (w *Writer) End() {
 	w.Block()
 	depth := len(w.containers) - 1
+	if w.started == depth && w.containers[depth].note != "" && !w.plain {
+		w.Line(nil) // its reference is written, and needs a definition
+		w.Block()
+	}
 	if w.started > depth {
 		w.ended, w.endedDepth, w.afterParagraph = w.containers[depth], depth, false
 		w.started, w.prefix = depth, w.prefix[:w.ended.prefixLen]
@@ -92,6 +103,10 @@ func (w *Writer) Task(done bool) {
 
 // newLine ends the last line and writes the prefix of the next.
 func (w *Writer) newLine() {
+	if w.indented += len(w.prefix); w.Overflowed() {
+		w.buf = append(w.buf, '\n')
+		return
+	}
 	if len(w.buf) > 0 {
 		if w.gap == blockGap && !w.staysTight() {
 			w.buf = append(append(w.buf, '\n'), w.prefix...)

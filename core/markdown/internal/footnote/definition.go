@@ -1,6 +1,8 @@
 package footnote
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -20,7 +22,7 @@ func definitionAt(target *html.Node, marker string) *Note {
 		for first.Parent != nil && !dom.IsBlock(first.Parent) && opensParent(first) {
 			first = first.Parent
 		}
-		if first.Parent == nil || dom.HeadingLevel(first.Parent) > 0 {
+		if first.Parent == nil || isTitle(first.Parent) {
 			return nil
 		}
 		if last, shared := endOfRun(first); shared || !opensParent(first) {
@@ -33,6 +35,9 @@ func definitionAt(target *html.Node, marker string) *Note {
 		first = parent
 	}
 	note := &Note{First: first, Last: first}
+	if first.DataAtom == atom.P {
+		note.Last = lastParagraph(first, marker)
+	}
 	if first.DataAtom == atom.Dt || isOnlyMarker(first) {
 		if note.Last = tree.Next(first); note.Last == nil {
 			return nil
@@ -42,6 +47,51 @@ func definitionAt(target *html.Node, marker string) *Note {
 		note.First, note.Last = first.Parent, first.Parent
 	}
 	return checked(note, marker)
+}
+
+// isTitle is false of a heading that is only a note's number, as Texinfo writes.
+func isTitle(n *html.Node) bool { return dom.HeadingLevel(n) > 0 && !isOnlyMarker(n) }
+
+// openingMarker is the number that a block starts with, and whether brackets or a tag set it off.
+func openingMarker(block *html.Node) (marker string, setOff bool) {
+	text := tree.Near(block, 6, tree.HasText)
+	if text == nil {
+		return "", false
+	}
+	word, rest, _ := strings.Cut(strings.TrimSpace(text.Data), " ")
+	marker, bracketed := markerOf(word)
+	if !isNumberOrSign(marker) {
+		return "", false
+	}
+	return marker, bracketed || rest == ""
+}
+
+// lastParagraph takes in the blocks between a numbered paragraph and the next, unless they are the
+// text that refers to the next.
+func lastParagraph(first *html.Node, marker string) *html.Node {
+	const most = 8
+	number, err := strconv.Atoi(marker)
+	if err != nil {
+		return first
+	}
+	following := strconv.Itoa(number + 1)
+	refers := func(n *html.Node) bool {
+		return n.Type == html.TextNode && len(n.Data) <= longestMarker && strings.Trim(n.Data, "[]() ") == following
+	}
+	for last, count := first, 0; count < most; count++ {
+		next := tree.Next(last)
+		if next == nil || !dom.IsBlock(next) || dom.HeadingLevel(next) > 0 || next.DataAtom == atom.Hr {
+			break
+		}
+		if opening, _ := openingMarker(next); opening == following {
+			return last
+		}
+		if tree.Near(next, 200, refers) != nil {
+			break
+		}
+		last = next
+	}
+	return first
 }
 
 func opensParent(n *html.Node) bool {
@@ -105,8 +155,8 @@ func checked(note *Note, marker string) *Note {
 		}
 		refused := tree.Near(top, maxNodes+1, func(n *html.Node) bool {
 			nodes++
-			prose = prose || tree.HasText(n) && strings.Trim(n.Data, "[]().: \t\r\n") != marker
-			return nodes > maxNodes || dom.HeadingLevel(n) > 0 && top.DataAtom != atom.Li
+			prose = prose || tree.HasText(n) && !slices.Contains([]string{"", marker}, strings.Trim(n.Data, "[]().: \t\r\n\u200e"))
+			return nodes > maxNodes || isTitle(n) && top.DataAtom != atom.Li
 		})
 		if refused != nil {
 			return nil

@@ -3,16 +3,19 @@
 package footnote
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
 	"forage/core/dom"
 	"forage/core/markdown/internal/tree"
 )
+
+// MaxNotes is how many targets are examined in a page. Later references stay as they are.
+const MaxNotes = 20_000
 
 // Note is the definition of a footnote: a run of siblings.
 type Note struct {
@@ -49,99 +52,65 @@ func (s *Set) Owner(n *html.Node) *Note {
 	return s.owners[n]
 }
 
-// Linked is the note to which a link to a fragment of the page refers, or nil.
-func (s *Set) Linked(link *html.Node, fragment string) *Note {
-	text, short := tree.ShortText(link, longestMarker)
-	if !short || fragment == "" {
+// Linked is the note to which a link refers, or nil. A saved or mirrored page links to itself under
+// another address, so a link that leaves the page counts if it is plainly a footnote's.
+func (s *Set) Linked(link *html.Node, fragment string, samePage bool) *Note {
+	if fragment == "" || link.Parent == nil {
 		return nil
 	}
-	declared := isDeclaredReference(link)
-	raised := isRaised(link)
+	text, short := tree.ShortText(link, longestMarker)
+	// Some sites declare their links to figures as references too, and those say "Figure 1".
+	declared := short && (len(text) <= len("[100]") || namesNote(text)) && isDeclaredReference(link)
 	marker, bracketed := markerOf(text)
-	if !declared && (marker == "" || !raised && !bracketed && !isNumberOrSign(marker)) || IsBacklink(link, nil) {
+	if marker == "" && !declared {
+		return nil
+	}
+	marked := declared || bracketed || isRaised(link)
+	if !marked && !isNumberOrSign(marker) || !samePage && (!marked || !namesNote(fragment)) || IsBacklink(link, nil) {
 		return nil
 	}
 	target := s.index(link).find(fragment)
-	if target.node == nil {
+	if target.node == nil || s.byTarget[target.node] == nil && target.order < s.page.links[link] {
 		return nil
 	}
-	note, known := s.byTarget[target.node]
-	if !known {
-		if target.order < s.page.links[link] {
-			return nil
-		}
-		if note = definitionAt(target.node, marker); note != nil && !declared && !raised && !bracketed && !namesNote(fragment) && !linksBack(note, link) {
-			note = nil
-		}
-		if note != nil {
-			note = s.add(note, marker)
-		}
-		s.byTarget[target.node] = note
-	}
+	note := s.noteAt(target.node, marker, func(note *Note) bool { return marked || namesNote(fragment) || linksBack(note, link) })
 	if note != nil {
 		note.addReferrer(link)
 	}
 	return note
 }
 
-// Raised is the note to which a superscript number without a link refers, or nil.
-func (s *Set) Raised(sup *html.Node) *Note {
-	text, _ := tree.ShortText(sup, longestMarker)
-	marker, _ := markerOf(text)
-	if !isNumberOrSign(marker) || !standsAsReference(sup) || tree.Near(sup, 6, isLink) != nil {
-		return nil
+// noteAt judges each target once.
+func (s *Set) noteAt(target *html.Node, marker string, accept func(*Note) bool) *Note {
+	note, known := s.byTarget[target]
+	if known || len(s.byTarget) >= MaxNotes {
+		return note
 	}
-	start := s.index(sup).numbered(marker, sup)
-	if start == nil {
-		return nil
+	if found := definitionAt(target, marker); found != nil && (accept == nil || accept(found)) {
+		note = s.add(found, marker)
 	}
-	note, known := s.byTarget[start]
-	if !known {
-		if note = definitionAt(start, marker); note != nil {
-			note = s.add(note, marker)
-		}
-		s.byTarget[start] = note
-	}
+	s.byTarget[target] = note
 	return note
 }
 
-// IsSidenoteClass reports whether a class marks a note that stands in its sentence, or its toggle.
-func IsSidenoteClass(class string) bool {
-	switch class {
-	case "sidenote", "marginnote", "margin-note", "footnote", "inline-footnote", "ltx_note", "margin-toggle", "sidenote-number", "footref":
-		return true
-	}
-	return false
-}
-
-// Sidenote is the note that n is, or toggles, or nil.
-func (s *Set) Sidenote(n *html.Node) *Note {
-	marker := ""
-	if n.DataAtom == atom.Label {
-		text, _ := tree.ShortText(n, longestMarker)
-		marker, _ = markerOf(text)
-		if n = tree.Next(n); n != nil && n.DataAtom == atom.Input {
-			n = tree.Next(n)
-		}
-	} else if first := tree.Near(n, 6, tree.HasText); first != nil && first.Parent != n {
-		if text, _ := markerOf(strings.TrimSpace(first.Data)); isNumberOrSign(text) {
-			marker = text
-		}
-	}
-	if n == nil || n.DataAtom != atom.Span && n.DataAtom != atom.Small && n.Data != "d-footnote" || s.owners[n] != nil {
+// Raised lists the notes to which a superscript such as 2 or 1,3-5 refers without links.
+func (s *Set) Raised(sup *html.Node) []*Note {
+	text, _ := tree.ShortText(sup, 2*longestMarker)
+	markers := markersIn(text)
+	if len(markers) == 0 || !standsAsReference(sup) || tree.Near(sup, 6, isLink) != nil {
 		return nil
 	}
-	if text, short := tree.ShortText(n, longestMarker); short && (len(text) <= len("[100]") || tree.Near(n, 6, isLink) != nil) {
+	page := s.index(sup)
+	if slices.ContainsFunc(markers, func(marker string) bool { return page.numbered(marker, sup) == nil }) {
 		return nil
 	}
-	note := s.add(&Note{First: n, Last: n, Inline: true}, marker)
-	// Some generators print each sidenote again at the foot of the page.
-	if twin := s.index(n).numbered(marker, n); twin != nil {
-		if again := definitionAt(twin, marker); again != nil && again.First == again.Last && Repeats(n, again) {
-			s.owners[again.First] = note
+	var notes []*Note
+	for _, marker := range markers {
+		if note := s.noteAt(page.numbered(marker, sup), marker, nil); note != nil {
+			notes = append(notes, note)
 		}
 	}
-	return note
+	return notes
 }
 
 func (s *Set) index(n *html.Node) *index {
@@ -201,21 +170,5 @@ func (note *Note) addReferrer(link *html.Node) {
 }
 
 func idsOf(link *html.Node) [3]string {
-	return [...]string{dom.Attr(link, "id"), dom.Attr(link, "name"), dom.Attr(link.Parent, "id")}
-}
-
-// Repeats reports whether n is a copy of the note, as pages keep for the margin or a pop-up.
-func Repeats(n *html.Node, note *Note) bool {
-	const compared = 24
-	longest := ""
-	tree.Near(n, 40, func(n *html.Node) bool {
-		if n.Type == html.TextNode && len(strings.TrimSpace(n.Data)) > len(longest) {
-			longest = strings.TrimSpace(n.Data)
-		}
-		return false
-	})
-	longest = longest[:min(len(longest), compared)]
-	return len(longest) > len("[100]") && tree.Near(note.Last, 80, func(n *html.Node) bool {
-		return n.Type == html.TextNode && strings.Contains(n.Data[:min(len(n.Data), 256)], longest)
-	}) != nil
+	return [...]string{dom.Attr(link, "id"), dom.Attr(link, "name"), tree.Hint(link.Parent, "id")}
 }

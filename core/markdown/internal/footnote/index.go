@@ -54,6 +54,9 @@ func (page *index) add(at place) {
 			if _, taken := page.targets[attr.Val]; !taken {
 				page.targets[attr.Val] = at
 			}
+			if number, ok := strings.CutPrefix(attr.Val, "footnote-"); ok && dom.IsBlock(n) {
+				page.addNumbered(number, at)
+			}
 		case attr.Key == "href" && strings.Contains(attr.Val, "#"):
 			page.links[n] = at.order
 		}
@@ -97,19 +100,13 @@ func (page *index) addList(list place) {
 
 // addParagraphs takes the paragraphs after a rule or a title that open with a bold or bracketed number.
 func (page *index) addParagraphs(title place) {
-	for p := tree.Next(title.node); p != nil && p.DataAtom == atom.P; p = tree.Next(p) {
-		text := tree.Near(p, 6, tree.HasText)
-		if text == nil {
+	for p := tree.Next(title.node); p != nil && p.DataAtom == atom.P; {
+		marker, setOff := openingMarker(p)
+		if marker == "" || !setOff && title.node.DataAtom == atom.Hr {
 			return
 		}
-		word, rest, _ := strings.Cut(strings.TrimSpace(text.Data), " ")
-		marker, bracketed := markerOf(word)
-		if !isNumberOrSign(marker) || rest != "" && !bracketed && title.node.DataAtom == atom.Hr {
-			return
-		}
-		if !isSup(text.Parent) {
-			page.addNumbered(marker, place{p, title.order})
-		}
+		page.addNumbered(marker, place{p, title.order})
+		p = tree.Next(lastParagraph(p, marker))
 	}
 }
 
@@ -132,11 +129,8 @@ func listsNotes(list *html.Node) bool {
 		if tree.ContainsAny(names, "footnote", "endnote", "references", "sidenote") || n.DataAtom == atom.Aside && dom.Attr(list, "start") != "" {
 			return true
 		}
-		previous := tree.Previous(n)
-		if previous != nil {
-			if titlesNotes(previous) {
-				return true
-			}
+		if previous := tree.Previous(n); previous != nil && titlesNotes(previous) {
+			return true
 		}
 	}
 	item := tree.First(list)

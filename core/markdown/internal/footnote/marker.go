@@ -2,6 +2,7 @@ package footnote
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,18 +25,51 @@ func markerOf(text string) (marker string, bracketed bool) {
 	_, number, spaced := strings.Cut(strings.ReplaceAll(marker, "\u00a0", " "), " ")
 	switch {
 	case isNumberOrSign(marker), len(marker) == 1 && tree.IsLetter(marker[0]), marker != "" && strings.Trim(marker, "ivx") == "":
-	case bracketed && (spaced && tree.IsNumber(number) || !spaced && strings.ContainsAny(marker, "0123456789")):
+	case bracketed && (spaced && tree.IsNumber(number) || !spaced && isCitationKey(marker)):
 	default:
 		return "", false
 	}
 	return marker, bracketed
 }
 
+// markersIn expands a list such as "1, 3-5". It is empty if any part is no number or sign.
+func markersIn(text string) (markers []string) {
+	const longestRange = 12
+	for part := range strings.SplitSeq(strings.ReplaceAll(text, "–", "-"), ",") {
+		from, to, isRange := strings.Cut(strings.Trim(part, "[](). \u00a0"), "-")
+		if !isNumberOrSign(from) {
+			return nil
+		}
+		markers = append(markers, from)
+		if !isRange {
+			continue
+		}
+		first, _ := strconv.Atoi(from)
+		last, _ := strconv.Atoi(to)
+		if last <= first || last-first > longestRange {
+			return nil
+		}
+		for number := first + 1; number <= last; number++ {
+			markers = append(markers, strconv.Itoa(number))
+		}
+	}
+	return markers
+}
+
+// isCitationKey is true of keys such as Knu84 or n3.
+func isCitationKey(key string) bool {
+	return strings.ContainsAny(key, "0123456789") && !strings.ContainsAny(key, "[]().,–-")
+}
+
 func isNumberOrSign(marker string) bool {
 	return tree.IsNumber(marker) && len(marker) <= 4 || marker != "" && strings.Trim(marker, "*†‡⁰¹²³⁴⁵⁶⁷⁸⁹") == ""
 }
 
-func isLink(n *html.Node) bool { return n.DataAtom == atom.A && dom.Attr(n, "href") != "" }
+// isLink is false of an a that only triggers a script.
+func isLink(n *html.Node) bool {
+	href := dom.Attr(n, "href")
+	return n.DataAtom == atom.A && href != "" && href != "#" && !strings.HasPrefix(href, "javascript:")
+}
 
 func isSup(n *html.Node) bool { return n != nil && n.DataAtom == atom.Sup }
 
@@ -46,6 +80,7 @@ func isRaised(link *html.Node) bool {
 func isDeclaredReference(link *html.Node) bool {
 	_, flagged := dom.LookupAttr(link, "data-footnote-ref")
 	return flagged || dom.Attr(link, "role") == "doc-noteref" || dom.Attr(link, "rel") == "footnote" || dom.Attr(link, "epub:type") == "noteref" ||
+		dom.Attr(link, "role") == "doc-biblioref" || dom.Attr(link, "data-type") == "noteref" ||
 		tree.ContainsAny(dom.Attr(link, "class"), "footnote-ref", "footnote-anchor", "footnoteRef", "noteref")
 }
 

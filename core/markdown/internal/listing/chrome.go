@@ -29,11 +29,31 @@ func (c *copier) isDecoration(n *html.Node, class string) bool {
 		_, short := tree.ShortText(n, 2*longestLabel)
 		return short && tree.Near(n, 16, isCode) == nil
 	}
-	next := tree.Next(n)
-	return isBareNumber(n) || len(c.code) == 0 && next != nil && tree.Near(next, 6, isCode) != nil && tree.Near(n, 16, isCode) == nil && isLabel(n)
+	return isBareNumber(n) || c.barAhead && len(c.code) == 0 && tree.Near(n, 40, isCode) == nil && isLabel(n)
 }
 
-func isCode(n *html.Node) bool { return n.DataAtom == atom.Code || n.DataAtom == atom.Pre }
+func isCode(n *html.Node) bool {
+	return n.DataAtom == atom.Code || n.DataAtom == atom.Pre || n.DataAtom == atom.Div && strings.Contains(tree.Hint(n, "class"), "cm-content")
+}
+
+// barText is the first text of a block if it comes before the element that holds the code, or nil.
+func barText(block *html.Node) *html.Node {
+	const reach = 120
+	if first := tree.First(block); first == nil || first.DataAtom != atom.Div {
+		return nil
+	}
+	var text *html.Node
+	code := tree.Near(block, reach, func(n *html.Node) bool {
+		if text == nil && tree.HasText(n) && !dom.HoldsNoProse(n.Parent) {
+			text = n
+		}
+		return n != block && isCode(n)
+	})
+	if code == nil {
+		return nil
+	}
+	return text
+}
 
 func isUnselectable(n *html.Node) bool {
 	style := dom.Attr(n, "style")
@@ -129,7 +149,7 @@ func readLabel(n *html.Node) (language string, ok bool) {
 			language = text
 			return false
 		}
-		return text != "" && !IsCopyCaption(text) && text != "edit" && text != "ask ai" && text != "code" && text != "wrap"
+		return text != "" && !IsCopyCaption(text) && text != "edit" && text != "ask ai" && text != "code" && text != "wrap" && text != "run"
 	})
 	return language, other == nil
 }

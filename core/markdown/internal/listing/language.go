@@ -6,6 +6,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"forage/core/dom"
 	"forage/core/markdown/internal/tree"
 )
 
@@ -51,11 +52,9 @@ func Language(block *html.Node) string {
 
 // labelled reads the language from the bar above the code, inside or outside the block.
 func labelled(block *html.Node) string {
-	for n := tree.First(block); n != nil && n.DataAtom == atom.Div; n = tree.First(n) {
-		if next := tree.Next(n); next != nil && tree.Near(next, 6, isCode) != nil {
-			language, _ := readLabel(n)
-			return language
-		}
+	if text := barText(block); text != nil {
+		language, _ := readLabel(text)
+		return language
 	}
 	for n, depth := block, 0; n != nil && depth < 5; n, depth = n.Parent, depth+1 {
 		if bar := tree.Previous(n); bar != nil {
@@ -72,7 +71,7 @@ func labelled(block *html.Node) string {
 // declaredBy reads n's attributes. On an element that is not known to hold code, lang-en or
 // data-lang="de" is about human language, so only known names count there.
 func declaredBy(n *html.Node, holdsCode bool) string {
-	for _, attr := range n.Attr {
+	for _, attr := range n.Attr[:min(len(n.Attr), tree.MaxAttributes)] {
 		switch attr.Key {
 		case "data-lang", "data-language", "language", "data-code-language", "data-enlighter-language", "data-tagsearch-lang", "syntax", "lang":
 			if name := clean(attr.Val); knownLanguages[name] || holdsCode && name != "" && attr.Key != "lang" {
@@ -86,6 +85,9 @@ func declaredBy(n *html.Node, holdsCode bool) string {
 			return strings.TrimRight(class, ";")
 		}
 		afterKeyword = afterKeyword || class == "brush:" || class == "sourceCode" && isCode(n)
+		if name, ok := strings.CutPrefix(class, "highlight-"); ok && !tree.ContainsAny(name, "source-", "text-") && dom.HasClass(n, "notranslate") {
+			return name // Sphinx
+		}
 		if name, sure := afterPrefix(class); knownLanguages[strings.ToLower(name)] || name != "" && sure && (holdsCode || len(name) > len("en-us")) {
 			return name
 		}

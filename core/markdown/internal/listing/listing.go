@@ -58,7 +58,7 @@ func IsTable(table *html.Node) bool {
 
 // Append adds the code in block to buf as a reader would copy it, without blank lines around it.
 func Append(buf []byte, block *html.Node, omit dom.Omitted) []byte {
-	c := copier{code: buf, omit: omit}
+	c := copier{code: buf, omit: omit, barAhead: barText(block) != nil}
 	c.children(block, block.DataAtom != atom.Table && block.DataAtom != atom.Div)
 	code := bytes.TrimRight(c.code, " \t\n")
 	indent := len(code) - len(bytes.TrimLeft(code, " \t\n"))
@@ -71,6 +71,8 @@ type copier struct {
 	// owed is set after an element that is a line, until a line feed is written.
 	owed  bool
 	lines int
+	// barAhead is set if something is written above the code, inside its block.
+	barAhead bool
 }
 
 // children copies what is below n. Outside a pre, line feeds between elements only format the source.

@@ -2,6 +2,7 @@
 package media
 
 import (
+	"path"
 	"strconv"
 	"strings"
 
@@ -154,11 +155,27 @@ func namesImageFile(value string) bool {
 		return false
 	}
 	name := fileName(value)
-	switch strings.ToLower(name[strings.LastIndexByte(name, '.')+1:]) {
-	case "jpg", "jpeg", "png", "webp", "avif", "gif", "svg":
+	switch strings.ToLower(path.Ext(name)) {
+	case ".jpg", ".jpeg", ".png", ".webp", ".avif", ".gif", ".svg":
 		return true
 	}
 	return false
+}
+
+// SameUpload is true of two sizes or formats of one file, such as a.jpg?w=80 and a-1024x768.webp.
+func SameUpload(a, b string) bool {
+	return namesImageFile(a) && namesImageFile(b) && stem(a) == stem(b)
+}
+
+func stem(address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	address = address[:strings.LastIndexByte(address, '.')]
+	if dash := strings.LastIndexByte(address, '-'); dash >= 0 {
+		if width, height, _ := strings.Cut(address[dash+1:], "x"); tree.IsNumber(width) && tree.IsNumber(height) {
+			return address[:dash]
+		}
+	}
+	return address
 }
 
 func isPixel(img *html.Node) bool {

@@ -48,7 +48,7 @@ func isScript(n *html.Node) bool {
 	return n.DataAtom == atom.Script && strings.HasPrefix(dom.Attr(n, "type"), "math/tex")
 }
 
-// Find reads the formula that n is. Its Source is "" if n only draws a formula whose TeX follows.
+// Find reads the formula that n is. Its Source is "" if n is empty, or only draws the TeX that follows.
 func Find(n *html.Node) (Formula, bool) {
 	class := dom.Attr(n, "class")
 	switch {
@@ -67,7 +67,7 @@ func Find(n *html.Node) (Formula, bool) {
 		formula = Formula{inner.Source, inner.Display || formula.Display}
 	}
 	formula.Source = withoutStyleGroup(strings.TrimSpace(formula.Source))
-	return formula, formula.Source != ""
+	return formula, formula.Source != "" || IsTag(n) || dom.HasClass(n, "katex")
 }
 
 func precedesScript(n *html.Node) bool {

@@ -63,8 +63,11 @@ func ordered(n *html.Node, name string) (parts [3]*html.Node) {
 	if !strings.HasPrefix(n.Data, "mjx-") {
 		return parts
 	}
-	stacked := n.FirstChild != nil && tree.First(n) != nil && tree.First(n).Data == "mjx-over"
+	stacked := tree.First(n) != nil && tree.First(n).Data == "mjx-over"
 	switch {
+	case name == "munderover" && stacked && len(found) == 2:
+		inner := ordered(parts[1], "munder")
+		return [3]*html.Node{inner[0], inner[1], parts[0]}
 	case name == "munderover" && stacked:
 		return [3]*html.Node{parts[1], parts[2], parts[0]}
 	case name == "munderover" || name == "msubsup":

@@ -115,6 +115,9 @@ func looksLikeTeX(text string) bool {
 	if hasCommand(text) || strings.Contains(text, "^") || strings.Contains(text, "_{") {
 		return true
 	}
+	if strings.IndexAny(strings.TrimSpace(text), ",.;:)/") == 0 || tree.ContainsAny(text, " or ", " to ") {
+		return false // between the signs of a price range
+	}
 	letters, words, operands := 0, 0, 0
 	for i := range len(text) {
 		if !tree.IsAlphanumeric(text[i]) {

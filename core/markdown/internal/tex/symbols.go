@@ -57,7 +57,7 @@ func isFunction(name string) bool {
 }
 
 func takesLimits(operator string) bool {
-	return isFunction(operator) || operator != "" && strings.Contains("∑∏∐∫∬∮⋃⋂⨁⨂", operator)
+	return isFunction(operator) || utf8.RuneCountInString(operator) == 1 && strings.ContainsAny(operator, "∑∏∐∫∬∮⋃⋂⨁⨂")
 }
 
 func (c *converter) token(name, text, variant string) {

@@ -4,6 +4,7 @@ package tree
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
@@ -15,7 +16,16 @@ const maxSkipped = 8
 
 // IsBlank reports whether n is white space or a comment.
 func IsBlank(n *html.Node) bool {
-	return n.Type == html.CommentNode || n.Type == html.TextNode && strings.TrimSpace(n.Data) == ""
+	return n.Type != html.ElementNode && (n.Type == html.CommentNode || n.Type == html.TextNode && isSpace(n.Data))
+}
+
+func isSpace(s string) bool {
+	for i := range len(s) {
+		if s[i] > ' ' {
+			return s[i] >= utf8.RuneSelf && strings.TrimSpace(s[i:]) == ""
+		}
+	}
+	return true
 }
 
 // First is the first child of n that is not blank, or nil.
@@ -85,13 +95,20 @@ func ShortText(root *html.Node, limit int) (text string, ok bool) {
 // HasText reports whether n is text that is not all white space.
 func HasText(n *html.Node) bool { return n.Type == html.TextNode && !IsBlank(n) }
 
-// maxName is how much of an attribute is read for hints, when many nodes may consult it.
-const maxName = 512
+// How much of an element's attributes is read for hints, as many nodes may consult the same one.
+const (
+	MaxAttributes = 64
+	maxName       = 512
+)
 
 // Hint is the start of an attribute that names or styles n.
 func Hint(n *html.Node, key string) string {
-	value := dom.Attr(n, key)
-	return value[:min(len(value), maxName)]
+	for i := range min(len(n.Attr), MaxAttributes) {
+		if attr := &n.Attr[i]; attr.Key == key {
+			return attr.Val[:min(len(attr.Val), maxName)]
+		}
+	}
+	return ""
 }
 
 // ContainsAny reports whether s holds one of parts.
