@@ -3,10 +3,7 @@ package document
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/url"
-	"runtime/debug"
 	"strings"
 
 	"forage/core/document/internal/csv"
@@ -55,24 +52,20 @@ func NewConverter(cacheDir string) *Converter {
 }
 
 // Convert reads body. It fails with a *fault.Error, or with ctx's error once ctx is done.
-func (c *Converter) Convert(ctx context.Context, format Format, body []byte, options Options) (doc *Document, err error) {
-	// The libraries below read untrusted bytes, and one file must not take the server down.
-	defer func() {
-		if cause := recover(); cause != nil {
-			doc, err = nil, fault.New(fault.BrokenDocument, "the %s file cannot be read", strings.ToUpper(string(format))).
-				WithCause(fmt.Errorf("%w: %v\n%s", errPanic, cause, debug.Stack()))
-		}
-	}()
-	if err = ctx.Err(); err == nil {
-		doc, err = c.read(ctx, format, body, options)
+func (c *Converter) Convert(ctx context.Context, format Format, body []byte, options Options) (_ *Document, err error) {
+	defer tree.Recover(strings.ToUpper(string(format)), &err)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	doc, err := c.read(ctx, format, body, options)
+	if err == nil {
+		err = doc.CheckSize()
 	}
 	if err != nil {
 		return nil, err
 	}
 	return doc, nil
 }
-
-var errPanic = errors.New("panic")
 
 func (c *Converter) read(ctx context.Context, format Format, body []byte, options Options) (*Document, error) {
 	if isEncryptedOffice(body) {

@@ -68,7 +68,8 @@ func Convert(ctx context.Context, body []byte, contentType string, base *url.URL
 }
 
 func parseURL(address string, fallback *url.URL) *url.URL {
-	if parsed, err := url.Parse(address); err == nil && parsed.IsAbs() {
+	const longestBase = 1024 // Every relative link repeats it.
+	if parsed, err := url.Parse(address); err == nil && parsed.IsAbs() && len(address) <= longestBase {
 		return parsed
 	}
 	return fallback

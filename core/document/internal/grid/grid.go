@@ -13,7 +13,7 @@ import (
 )
 
 // MaxCells bounds the table cells of one file, the empty ones between others included.
-const MaxCells = 3_000_000
+const MaxCells = 2_000_000
 
 // Cell is a cell with text. Positions count from zero.
 type Cell struct {

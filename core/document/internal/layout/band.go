@@ -24,22 +24,39 @@ func (n *norms) hasCells(l *line) bool {
 	if len(l.phrases) < 2 {
 		return false
 	}
-	wide, spaces, narrowest, widest, lastWide := 0, 0, math.Inf(1), 0.0, 0
+	wide, lastWide := 0, 0
+	for i := 1; i < len(l.words); i++ {
+		if l.gap(i) > wideGap*l.size {
+			wide, lastWide = wide+1, i
+		}
+	}
+	if wide == 0 || l.isJustified() || n.isCode(l) || l.hasLeader() || l.endsInTag(lastWide) {
+		return false
+	}
+	numberedHeading := strings.Trim(l.words[0].Text, "0123456789.") == "" && (l.isBold() || l.size > 1.1*n.size)
+	labelled := wide == 1 && lastWide == 1 && (startsItem(l) || numberedHeading)
+	inContents := numberedHeading && wide == 2 && l.gap(1) < 3*l.size && l.gap(lastWide) > 10*l.size && lastWide == len(l.words)-1
+	return !labelled && !inContents
+}
+
+// isJustified reports whether the line is prose whose spaces were all stretched alike.
+func (l *line) isJustified() bool {
+	spaces, narrowest, widest := 0, math.Inf(1), 0.0
 	for i := 1; i < len(l.words); i++ {
 		if gap := l.gap(i) / l.size; gap > 0.15 {
 			spaces, narrowest, widest = spaces+1, min(narrowest, gap), max(widest, gap)
-			if gap > wideGap {
-				wide, lastWide = wide+1, i
-			}
 		}
 	}
-	first := l.words[0].Text
-	_, isItem := markerOf(l)
-	numberedHeading := strings.Trim(first, "0123456789.") == "" && (l.isBold() || l.size > 1.1*n.size)
-	justified := spaces >= 3 && widest < 2.2*narrowest && widest < 2 && l.share(func(w *Word) bool { return startsLower(w.Text) }) > 0.5
-	inContents := numberedHeading && wide == 2 && l.gap(1) < 3*l.size && l.gap(lastWide) > 10*l.size && lastWide == len(l.words)-1
-	labelOnly := wide == 1 && lastWide == 1 && (isItem || numberedHeading) || inContents
-	return wide > 0 && !justified && !labelOnly && !n.isCode(l) && !l.hasLeader()
+	return spaces >= 3 && widest < 2.2*narrowest && widest < 2 && l.share(func(w *Word) bool { return startsLower(w.Text) }) > 0.5
+}
+
+// endsInTag reports whether the words from the given one are an equation's number, or a label such as [Function].
+func (l *line) endsInTag(from int) bool {
+	first, last := l.words[from].Text, l.lastText()
+	if first[0] == '[' && lastRune(last) == ']' {
+		return len(titleKey(first)) > 3 && l.words[0].Font.Monospace
+	}
+	return from == len(l.words)-1 && first[0] == '(' && lastRune(last) == ')' && len(last) <= 6 && strings.ContainsAny(l.text(), "=≤≥≡×∑∫→")
 }
 
 func (n *norms) bandsOf(lines []*line) []*band {
@@ -97,7 +114,10 @@ func (n *norms) newBand(lines []*line) *band {
 		edge = max(edge, word.X1)
 	}
 	b.free = append(b.free, span{edge, math.Inf(1)})
-	if len(lines) > 1 && !n.isCode(all) && !slices.ContainsFunc(lines, (*line).hasLeader) && !startsItem(lines[0]) || slices.ContainsFunc(lines, n.hasCells) {
+	wrapped := len(lines) > 1 && !n.isCode(all) && !startsItem(lines[0]) && !slices.ContainsFunc(lines, func(l *line) bool {
+		return l.hasLeader() || l.endsInTag(len(l.words)-1)
+	})
+	if wrapped || slices.ContainsFunc(lines, n.hasCells) {
 		b.gutters = len(b.wideSpans()) - 2
 	}
 	return b

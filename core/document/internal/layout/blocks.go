@@ -190,7 +190,7 @@ func (n *norms) interrupts(b *block, l *line, below []*line, s *sheet) bool {
 	case len(b.lines) > 1:
 		return math.Abs(shift) > 0.6 && (shift > 0 || len(b.lines) > 3 || above.x0-b.lines[0].x0 > 0.6*l.size)
 	case b.kind == item:
-		return shift < -0.6
+		return shift < -0.6 && (b.lines[0].x0-l.x0 > 3*l.size || endsSentence(above.lastText()))
 	}
 	// The second line may hang; but if the third goes back, it was the first of a paragraph.
 	return shift > 0.6 && endsSentence(above.lastText()) && len(below) > 0 && below[0].x0 < l.x0-0.6*l.size

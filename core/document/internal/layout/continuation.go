@@ -6,35 +6,74 @@ import (
 	"unicode/utf8"
 )
 
-// appendColumn adds a column's blocks, joining the first to what was broken off before.
-func appendColumn(blocks, column []*block) []*block {
+// appendColumn adds a column's blocks, joining what the end of the last column broke off.
+func (n *norms) appendColumn(blocks, column []*block) []*block {
 	if len(column) == 0 || len(blocks) == 0 {
 		return append(blocks, column...)
 	}
-	next := column[0]
 	// Footnotes, in a smaller size, may stand between the two halves.
-	const mostNotes = 8
-	at := len(blocks) - 1
-	for at > 0 && len(blocks)-at <= mostNotes && blocks[at].kind != grid && blocks[at].size() < 0.93*next.size() {
+	const mostNotes = 12
+	at, next := len(blocks)-1, column[0]
+	for at > 0 && len(blocks)-at <= mostNotes && blocks[at].kind != grid && blocks[at].size() < 0.93*min(next.size(), n.size) {
 		at--
 	}
-	before := blocks[at]
-	switch {
-	case !sameSize(before.lastLine().size, next.size()) && before.kind != grid:
-	case before.kind == grid && next.kind == grid && before.sheet != next.sheet && len(before.rows[0]) == len(next.rows[0]):
-		if repeatsHeader := rowText(before.rows[0]) == rowText(next.rows[0]); repeatsHeader || !isBoldRow(next.rows[0]) && linesUp(before, next) {
-			if repeatsHeader {
-				next.rows = next.rows[1:]
-			}
-			before.rows, column = append(before.rows, next.rows...), column[1:]
-		}
-	case before.kind == code && next.kind == code, before.kind <= item && next.kind == paragraph && before.runsInto(next):
-		if before.kind == code {
-			alignWith(before, next)
-		}
-		before.lines, before.open, column = append(before.lines, next.lines...), next.open, column[1:]
+	if blocks[at].absorb(next) {
+		return append(blocks, column[1:]...)
 	}
-	return append(blocks, column...)
+	return append(blocks, n.joinAcrossFloats(blocks, column)...)
+}
+
+// absorb adds next to b if it is the rest of it.
+func (b *block) absorb(next *block) bool {
+	switch {
+	case b.kind == grid || next.kind == grid:
+		return b.kind == next.kind && b.absorbRows(next)
+	case !sameSize(b.lastLine().size, next.size()):
+		return false
+	case b.kind == code && next.kind == code:
+		alignWith(b, next)
+	case b.kind == code || next.kind != paragraph || !b.runsInto(next):
+		return false
+	}
+	b.lines, b.open = append(b.lines, next.lines...), next.open
+	return true
+}
+
+func (b *block) absorbRows(next *block) bool {
+	if b.sheet == next.sheet || len(b.rows[0]) != len(next.rows[0]) {
+		return false
+	}
+	if rowText(b.rows[0]) == rowText(next.rows[0]) {
+		b.rows = append(b.rows, next.rows[1:]...)
+		return true
+	}
+	if isBoldRow(next.rows[0]) || !linesUp(b, next) {
+		return false
+	}
+	b.rows = append(b.rows, next.rows...)
+	return true
+}
+
+// joinAcrossFloats mends a sentence that figures or tables interrupt where a column ends. It
+// returns what is left of column.
+func (n *norms) joinAcrossFloats(blocks, column []*block) []*block {
+	const mostBetween = 16
+	isProse := func(b *block) bool {
+		return b.kind <= item && sameSize(b.size(), n.size) && (len(b.lines) > 1 || b.lines[0].letters > 30) && !isCaption(b.lines[0].text())
+	}
+	at := slices.IndexFunc(column[:min(len(column), mostBetween)], isProse)
+	if at < 0 || !startsLower(column[at].lines[0].words[0].Text) {
+		return column
+	}
+	for _, before := range slices.Backward(blocks[max(len(blocks)-mostBetween, 0):]) {
+		if isProse(before) {
+			if before.open && len(before.lines) > 1 && before.absorb(column[at]) {
+				return slices.Delete(column, at, at+1)
+			}
+			break
+		}
+	}
+	return column
 }
 
 func (b *block) runsInto(next *block) bool {
@@ -59,12 +98,7 @@ func alignWith(start, rest *block) {
 	}
 }
 
-func rowText(row [][]*line) (text string) {
-	for _, l := range slices.Concat(row...) {
-		text += l.text() + "\t"
-	}
-	return text
-}
+func rowText(row [][]*line) string { return (&block{lines: slices.Concat(row...)}).text() }
 
 func isBoldRow(row [][]*line) bool {
 	return !slices.ContainsFunc(slices.Concat(row...), func(l *line) bool { return !l.isBold() })

@@ -79,7 +79,9 @@ func (n *norms) asHeading(b *block) (heading, bool) {
 	case scale > 1.12:
 		return h, b.kind != code && !(sentence && len(text) > 60) || scale > 1.4 && len(b.lines) == 1
 	}
-	return h, bold && !n.bold && b.kind != code && scale > 0.94 && !sentence && lastRune(text) != ':' && len(b.lines) <= 2 && len(text) < 120 && !isCaption(text)
+	number, _, _ := strings.Cut(text, " ")
+	largeEnough := scale > 0.94 || scale > 0.85 && (h.parts > 0 || len(number) <= 5 && lastRune(number) == '.')
+	return h, bold && !n.bold && b.kind != code && largeEnough && !sentence && lastRune(text) != ':' && len(b.lines) <= 2 && len(text) < 120 && !isCaption(text)
 }
 
 func isCaption(text string) bool {

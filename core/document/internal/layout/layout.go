@@ -64,7 +64,7 @@ func Write(ctx context.Context, parent *html.Node, pages []Page) error {
 			return err
 		}
 		for _, column := range sheet.columns() {
-			blocks = appendColumn(blocks, norms.blocks(column, sheet))
+			blocks = norms.appendColumn(blocks, norms.blocks(column, sheet))
 		}
 	}
 	assignHeadings(blocks, norms, sheets)

@@ -8,13 +8,6 @@ import (
 	"unicode"
 )
 
-// margin is the first or last few lines of a page, which stand apart from the rest.
-type margin struct {
-	sheet *sheet
-	lines []*line
-	signs [][]sign
-}
-
 // sign is something about a line that running headers and footers have in common from page to page.
 type sign struct {
 	y    int
@@ -24,49 +17,68 @@ type sign struct {
 	numbered bool
 }
 
-// dropRunningText removes headers, footers, page numbers and watermarks.
-func dropRunningText(sheets []*sheet, n *norms) {
-	var margins []margin
-	counts := map[sign]int{}
+// tally counts the pages that show each sign.
+type tally struct {
+	pages  map[sign]int
+	enough int
+}
+
+func (t tally) repeats(s sign) bool {
+	above, below := s, s
+	above.y, below.y = s.y-1, s.y+1
+	return t.pages[above]+t.pages[s]+t.pages[below] >= t.enough
+}
+
+func tallySigns(sheets []*sheet, n *norms) tally {
+	// Left and right pages may differ, so a short document shows each header only twice.
+	t := tally{pages: map[sign]int{}, enough: 2}
+	if len(sheets) > 6 {
+		t.enough = 3
+	}
 	for index, s := range sheets {
 		seen := map[sign]bool{}
-		for _, lines := range s.margins(n) {
-			m := margin{sheet: s, lines: lines}
-			for _, l := range lines {
-				signs := signsOf(l, index)
-				m.signs = append(m.signs, signs)
-				for _, sign := range signs {
-					seen[sign] = true
-				}
+		margins := s.margins(n)
+		for _, l := range slices.Concat(margins[:]...) {
+			for _, sign := range signsOf(l, index) {
+				seen[sign] = true
 			}
-			margins = append(margins, m)
 		}
 		for _, lines := range s.turned {
 			seen[turnedSign(lines)] = true
 		}
 		for sign := range seen {
-			counts[sign]++
+			t.pages[sign]++
 		}
 	}
-	enough := min(max(len(sheets)-1, 2), 3)
-	repeats := func(s sign) bool {
-		above, below := s, s
-		above.y, below.y = s.y-1, s.y+1
-		return counts[above]+counts[s]+counts[below] >= enough
-	}
-	for _, m := range margins {
-		for i, l := range m.lines {
-			running := slices.ContainsFunc(m.signs[i], repeats) || isPageNumber(l, m.sheet, len(sheets))
-			if !running {
-				break
-			}
-			if len(m.sheet.lines) > 1 || isPageNumber(l, m.sheet, len(sheets)) || len(sheets) > 10 {
-				m.sheet.lines = slices.DeleteFunc(m.sheet.lines, func(other *line) bool { return other == l })
+	return t
+}
+
+// dropRunningText removes headers, footers, page numbers and watermarks.
+func dropRunningText(sheets []*sheet, n *norms) {
+	signs := tallySigns(sheets, n)
+	running, rest := map[*line]bool{}, 0
+	for index, s := range sheets {
+		for _, margin := range s.margins(n) {
+			for _, l := range margin {
+				if !isPageNumber(l, s, len(sheets)) && !slices.ContainsFunc(signsOf(l, index), signs.repeats) {
+					break
+				}
+				running[l] = true
 			}
 		}
+		for _, l := range s.lines {
+			if !running[l] {
+				rest++
+			}
+		}
+		s.turned = slices.DeleteFunc(s.turned, func(lines []*line) bool { return signs.repeats(turnedSign(lines)) })
+	}
+	// Where pages hold little else, what repeats is their content: labels, tickets, copies of a form.
+	if rest < len(sheets) {
+		return
 	}
 	for _, s := range sheets {
-		s.turned = slices.DeleteFunc(s.turned, func(lines []*line) bool { return repeats(turnedSign(lines)) })
+		s.lines = slices.DeleteFunc(s.lines, func(l *line) bool { return running[l] })
 	}
 }
 

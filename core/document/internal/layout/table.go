@@ -38,7 +38,7 @@ func (n *norms) tables(lines []*line) []table {
 			tables = append(tables, table{starts[from], starts[to], rows})
 			floor = to
 		}
-		at = max(at, to-1)
+		at, floor = max(at, to-1), max(floor, to-lookAhead)
 	}
 	return tables
 }
@@ -54,7 +54,7 @@ func grow(bands []*band, floor, seed int) (from, to int, gutters []span) {
 	const mostLone = 6
 	from, to, gutters = seed, seed+1, bands[seed].wideSpans()
 	for at, trial := to, gutters; at < len(bands) && at-to < mostLone && adjacent(bands[at-1], bands[at]); at++ {
-		if trial = narrowed(trial, bands[at]); trial == nil || bands[at].isListOrHeading(bands[seed]) {
+		if trial = narrowed(trial, bands[at]); trial == nil || bands[at].isOtherText(bands[seed]) {
 			break
 		}
 		if filled := bands[at].filled(trial); filled > 1 || at == to && bands[at].continues(bands[at-1], trial) {
@@ -64,7 +64,7 @@ func grow(bands []*band, floor, seed int) (from, to int, gutters []span) {
 	for from > floor && adjacent(bands[from-1], bands[from]) {
 		above := bands[from-1]
 		trial := narrowed(gutters, above)
-		if trial == nil || above.filled(trial) < 2 || above.isListOrHeading(bands[seed]) {
+		if trial == nil || above.filled(trial) < 2 || above.isOtherText(bands[seed]) {
 			break
 		}
 		from, gutters = from-1, trial
@@ -72,8 +72,12 @@ func grow(bands []*band, floor, seed int) (from, to int, gutters []span) {
 	return from, to, gutters
 }
 
-func (b *band) isListOrHeading(seed *band) bool {
-	return b.gutters == 0 && (b.size > 1.15*seed.size || b.lines[0].hasLeader() || startsItem(b.lines[0]) && b.free[0].to < seed.free[1].from)
+// isOtherText reports whether b is a heading, an item or prose that happens to fit between the gutters.
+func (b *band) isOtherText(seed *band) bool {
+	first := b.lines[0]
+	inFirstColumn := b.free[0].to < seed.free[1].from
+	return b.gutters == 0 &&
+		(b.size > 1.15*seed.size || first.hasLeader() || inFirstColumn && (startsItem(first) || len(first.phrases) > 1 && first.isJustified()))
 }
 
 // narrowed is what is left of the gutters beside b, or nil if b closes one. A mere space keeps a

@@ -7,6 +7,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
+	"maps"
 	"net/url"
 	"path"
 	"strings"
@@ -77,6 +79,9 @@ func (p *Package) Size() (size uint64) {
 	}
 	return size
 }
+
+// Names are those of the parts, in lower case.
+func (p *Package) Names() iter.Seq[string] { return maps.Keys(p.files) }
 
 // Has reports whether the part exists.
 func (p *Package) Has(name string) bool { return p.files[strings.ToLower(name)] != nil }

@@ -9,12 +9,15 @@ import (
 	"log/slog"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+
+	"forage/core/document/internal/tree"
 )
 
 const (
@@ -36,6 +39,8 @@ type Engine struct {
 	mutex sync.Mutex
 	users sync.WaitGroup
 	slots chan struct{}
+	// waiting counts the files that wait for a slot.
+	waiting atomic.Int32
 
 	start   sync.Once
 	started chan struct{}
@@ -108,12 +113,30 @@ func (e *Engine) withSandbox(ctx context.Context, use func(*sandbox) error) erro
 	if err := e.Warm(ctx); err != nil {
 		return err
 	}
+	e.waiting.Add(1)
 	select {
 	case e.slots <- struct{}{}:
-		defer func() { <-e.slots }()
+		e.waiting.Add(-1)
+		return e.inSlot(ctx, use)
 	case <-ctx.Done():
+		e.waiting.Add(-1)
 		return ctx.Err()
 	}
+}
+
+// withSpareSandbox is withSandbox, but does nothing if none is free.
+func (e *Engine) withSpareSandbox(ctx context.Context, use func(*sandbox) error) error {
+	select {
+	case e.slots <- struct{}{}:
+		return e.inSlot(ctx, use)
+	default:
+		return nil
+	}
+}
+
+func (e *Engine) inSlot(ctx context.Context, use func(*sandbox) error) (err error) {
+	defer func() { <-e.slots }()
+	defer tree.Recover("PDF", &err)
 	e.mutex.Lock()
 	if e.life.Err() != nil {
 		e.mutex.Unlock()

@@ -47,7 +47,7 @@ func (f *file) readPage(index int) (layout.Page, pageState) {
 	if p.page = f.call("FPDF_LoadPage", f.document, handle(index)); p.page == 0 {
 		return layout.Page{}, unopened
 	}
-	defer f.call("FPDF_ClosePage", p.page)
+	defer p.close(len(f.fonts))
 	if p.text = f.call("FPDFText_LoadPage", p.page); p.text == 0 {
 		return layout.Page{}, unopened
 	}
@@ -69,6 +69,17 @@ func (f *file) readPage(index int) (layout.Page, pageState) {
 		return result, scanned
 	}
 	return result, readable
+}
+
+// close leaves the first pages that bring a new font open until the sandbox goes. PDFium frees a
+// font with the last page that uses it, and loading it again costs more than the page does.
+func (p *page) close(fontsBefore int) {
+	const mostKept = 24
+	if len(p.fonts) > fontsBefore && p.keptPages < mostKept && p.memory.Size() < maxMemory/4 {
+		p.keptPages++
+		return
+	}
+	p.call("FPDF_ClosePage", p.page)
 }
 
 func (p *page) readCharacters() {

@@ -3,9 +3,13 @@ package pdf
 import (
 	"context"
 	"net/url"
-	"strconv"
+	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"forage/core/document/internal/layout"
 	"forage/core/document/internal/tree"
@@ -18,42 +22,97 @@ const (
 	maxBookmarks = 20_000
 )
 
-// file is an open PDF.
+// file is a PDF that is open in one sandbox.
 type file struct {
 	*sandbox
-	document handle
-	base     *url.URL
-	fonts    map[string]*layout.Font
+	*job
+	document  handle
+	fonts     map[string]*layout.Font
+	keptPages int
+}
+
+// job is what the sandboxes that read one PDF share. Each takes the next page that is unread.
+type job struct {
+	body        []byte
+	base        *url.URL
+	pages       []layout.Page
+	states      []pageState
+	next, words atomic.Int64
+	sharedFonts sync.Map
 }
 
 // Convert reads the first maxPages pages of body, or all with 0. Links resolve against base, which may be nil.
 func (e *Engine) Convert(ctx context.Context, body []byte, base *url.URL, maxPages int) (*tree.Document, error) {
 	doc, parent := tree.New()
-	var content content
+	j := &job{body: body, base: base}
 	err := e.withSandbox(ctx, func(box *sandbox) error {
-		f := &file{sandbox: box, base: base, fonts: map[string]*layout.Font{}}
-		f.open(body)
+		f := j.open(box)
 		f.readProperties(doc)
-		content = f.readPages(doc.PageCount, maxPages)
+		count := max(doc.PageCount, 0)
+		if maxPages > 0 {
+			count = min(count, maxPages)
+		}
+		if count > maxPageCount {
+			return fault.New(fault.ContentTooComplex, "the PDF has %d pages, and at most %d are read", count, maxPageCount)
+		}
+		j.pages, j.states = make([]layout.Page, count), make([]pageState, count)
+		e.readPages(f)
+		f.beginStep()
+		f.readBookmarks(0, 1, map[handle]bool{0: true})
 		return f.err
 	})
 	if err == nil {
-		err = content.report(doc, body)
+		err = j.report(doc)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return doc, layout.Write(ctx, parent, content.pages)
+	return doc, layout.Write(ctx, parent, j.pages)
 }
 
-func (f *file) open(body []byte) {
-	address := f.allocate(len(body) + 1)
-	if f.err != nil {
-		return
+// readPages shares a long file with the sandboxes that are free, until another file wants them.
+func (e *Engine) readPages(f *file) {
+	const pagesPerSandbox, largestShared = 12, 32 << 20
+	helpers, ctx := errgroup.WithContext(f.ctx)
+	for i := 1; i < min(len(f.pages)/pagesPerSandbox, runtime.GOMAXPROCS(0), cap(e.slots)) && len(f.body) <= largestShared; i++ {
+		helpers.Go(func() error {
+			return e.withSpareSandbox(ctx, func(box *sandbox) error {
+				helper := f.open(box)
+				helper.readPages(func() bool { return e.waiting.Load() == 0 })
+				return helper.err
+			})
+		})
 	}
-	copy(f.bytes(address, len(body)), body)
-	if f.document = f.call("FPDF_LoadMemDocument", address, handle(len(body)), 0); f.document != 0 {
-		return
+	if f.readPages(func() bool { return ctx.Err() == nil }); f.err != nil {
+		f.stop(f.err)
+	}
+	f.stepTimer.Stop()
+	f.fail(helpers.Wait())
+}
+
+func (f *file) readPages(mayGoOn func() bool) {
+	for f.err == nil && mayGoOn() {
+		index := int(f.next.Add(1)) - 1
+		if index >= len(f.pages) {
+			return
+		}
+		f.beginStep()
+		f.pages[index], f.states[index] = f.readPage(index)
+		if f.words.Add(int64(len(f.pages[index].Words))) > maxWords {
+			f.fail(fault.New(fault.ContentTooComplex, "the PDF has more than %d words", maxWords))
+		}
+	}
+}
+
+func (j *job) open(box *sandbox) *file {
+	f := &file{sandbox: box, job: j, fonts: map[string]*layout.Font{}}
+	address := f.allocate(len(j.body) + 1)
+	if f.err != nil {
+		return f
+	}
+	copy(f.bytes(address, len(j.body)), j.body)
+	if f.document = f.call("FPDF_LoadMemDocument", address, handle(len(j.body)), 0); f.document != 0 {
+		return f
 	}
 	const needsPassword, unknownSecurity = 4, 5
 	switch f.callInt("FPDF_GetLastError") {
@@ -64,6 +123,7 @@ func (f *file) open(body []byte) {
 	default:
 		f.fail(fault.New(fault.BrokenDocument, "the PDF is damaged or cut short, and cannot be opened"))
 	}
+	return f
 }
 
 func (f *file) readProperties(doc *tree.Document) {
@@ -98,112 +158,19 @@ func isoDate(text string) string {
 	return tree.Date(text)
 }
 
-// content is the pages that were read, and the numbers of those that gave no text, by cause.
-type content struct {
-	pages                      []layout.Page
-	words                      int
-	scanned, garbled, unopened []int
-}
-
-func (f *file) readPages(count, limit int) (c content) {
-	if limit > 0 {
-		count = min(count, limit)
-	}
-	if count > maxPageCount {
-		f.fail(fault.New(fault.ContentTooComplex, "the PDF has %d pages, and at most %d are read", count, maxPageCount))
-	}
-	for index := 0; index < count && f.err == nil; index++ {
-		f.beginStep()
-		page, state := f.readPage(index)
-		switch state {
-		case scanned:
-			c.scanned = append(c.scanned, index+1)
-		case garbled:
-			c.garbled = append(c.garbled, index+1)
-		case unopened:
-			c.unopened = append(c.unopened, index+1)
-		}
-		c.pages = append(c.pages, page)
-		if c.words += len(page.Words); c.words > maxWords {
-			f.fail(fault.New(fault.ContentTooComplex, "the PDF has more than %d words", maxWords))
-		}
-	}
-	f.beginStep()
-	f.readBookmarks(c.pages, 0, 1, map[handle]bool{0: true})
-	return c
-}
-
-func (f *file) readBookmarks(pages []layout.Page, parent handle, depth int, seen map[handle]bool) {
+func (f *file) readBookmarks(parent handle, depth int, seen map[handle]bool) {
 	const deepest = 6
 	mark := f.call("FPDFBookmark_GetFirstChild", f.document, parent)
 	for ; !seen[mark] && len(seen) < maxBookmarks; mark = f.call("FPDFBookmark_GetNextSibling", f.document, mark) {
 		seen[mark] = true
 		if target := f.call("FPDFBookmark_GetDest", f.document, mark); target != 0 {
-			if index := f.callInt("FPDFDest_GetDestPageIndex", f.document, target); index >= 0 && index < len(pages) {
+			if index := f.callInt("FPDFDest_GetDestPageIndex", f.document, target); index >= 0 && index < len(f.pages) {
 				title := f.wideString("FPDFBookmark_GetTitle", mark)
-				pages[index].Bookmarks = append(pages[index].Bookmarks, layout.Bookmark{Title: title, Depth: depth})
+				f.pages[index].Bookmarks = append(f.pages[index].Bookmarks, layout.Bookmark{Title: title, Depth: depth})
 			}
 		}
 		if depth < deepest {
-			f.readBookmarks(pages, mark, depth+1, seen)
+			f.readBookmarks(mark, depth+1, seen)
 		}
 	}
-}
-
-// report fails if there is no text to give, and otherwise warns of what is missing.
-func (c content) report(doc *tree.Document, body []byte) error {
-	const hint = "Run the file through OCR first."
-	partial := len(c.pages) < doc.PageCount
-	subject := "the PDF has"
-	if partial {
-		subject = "the first " + strconv.Itoa(len(c.pages)) + " of the PDF's " + strconv.Itoa(doc.PageCount) + " pages have"
-	}
-	cutShort := !strings.Contains(string(body[max(len(body)-4096, 0):]), "%%EOF")
-	switch {
-	case c.words > 0:
-	case len(c.garbled) > 0:
-		return fault.New(fault.NoTextLayer, "%s no readable text: its fonts do not say which letters they draw", subject).WithHint(hint)
-	case len(c.scanned) > 0:
-		return fault.New(fault.NoTextLayer, "%s no text, only scans or pictures", subject).WithHint(hint)
-	case len(c.pages) == 0 || len(c.unopened) > 0 || cutShort:
-		return fault.New(fault.BrokenDocument, "the PDF is damaged or cut short: no page can be read")
-	default:
-		return fault.New(fault.NoTextLayer, "%s no text: the pages are blank", subject)
-	}
-	if len(c.scanned) > 0 {
-		doc.Warn("Scans or pictures, whose text was not read, fill %s.", pageList(c.scanned))
-	}
-	if len(c.garbled) > 0 {
-		doc.Warn("The fonts of %s do not say which letters they draw, so that text was left out.", pageList(c.garbled))
-	}
-	if len(c.unopened) > 0 {
-		doc.Warn("The file is damaged: %s could not be read.", pageList(c.unopened))
-	}
-	if cutShort {
-		doc.Warn("The file is cut short, so text may be missing.")
-	}
-	if partial {
-		doc.Warn("Only the first %d of %d pages were read.", len(c.pages), doc.PageCount)
-	}
-	return nil
-}
-
-// pageList writes ascending numbers as "pages 2, 5-7".
-func pageList(numbers []int) string {
-	if len(numbers) == 1 {
-		return "page " + strconv.Itoa(numbers[0])
-	}
-	var ranges []string
-	for len(numbers) > 0 {
-		end := 1
-		for end < len(numbers) && numbers[end] == numbers[0]+end {
-			end++
-		}
-		text := strconv.Itoa(numbers[0])
-		if end > 1 {
-			text += "-" + strconv.Itoa(numbers[end-1])
-		}
-		ranges, numbers = append(ranges, text), numbers[end:]
-	}
-	return "pages " + strings.Join(ranges, ", ")
 }

@@ -44,7 +44,7 @@ func spell(characters []rune, font *layout.Font) string {
 		case utf16.IsSurrogate(r) && utf16.IsSurrogate(next):
 			text.WriteRune(utf16.DecodeRune(r, next))
 			i++
-		case accents[r] != 0 && (strings.ContainsRune("aeiouıAEIOU", next) || r != '´' && unicode.IsLetter(next)):
+		case accents[r] != 0 && takesAccent(next, r):
 			text.WriteString(strings.Replace(string(next), "ı", "i", 1) + string(accents[r]))
 			i++
 		default:
@@ -55,6 +55,17 @@ func spell(characters []rune, font *layout.Font) string {
 		return text.String()
 	}
 	return norm.NFC.String(text.String())
+}
+
+// takesAccent tells an accent from the same sign used as an apostrophe, or in an address.
+func takesAccent(letter, sign rune) bool {
+	switch sign {
+	case '´':
+		return strings.ContainsRune("aeiouıAEIOU", letter)
+	case '˜':
+		return strings.ContainsRune("anoANO", letter)
+	}
+	return unicode.IsLetter(letter)
 }
 
 func spellOne(r rune, font *layout.Font, alone bool) string {

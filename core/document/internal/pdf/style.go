@@ -59,7 +59,7 @@ func (p *page) face(font handle) *layout.Font {
 }
 
 var (
-	boldNames   = []string{"bold", "black", "heavy", "demi", "-medi", "cmbx", "cmb10", "cmssbx", "sfbx", "sfsx", "-bd", "-w6"}
+	boldNames   = []string{"bold", "black", "heavy", "demi", "-medi", "cmbx", "cmb10", "cmssbx", "sfbx", "sfsx", "-bd", "-w6", "libertinetb", "biolinumtb"}
 	italicNames = []string{"ital", "obli", "-it", "boldit", "cmti", "cmsl", "cmbxti", "sfti", "sfsl"}
 )
 
@@ -76,16 +76,18 @@ func (f *file) namedFont(name string, flags, weight int) *layout.Font {
 	has := func(part string) bool { return strings.Contains(plain, part) }
 	flags = max(flags, 0)
 	font := &layout.Font{
-		Named:     true,
-		Bold:      slices.ContainsFunc(boldNames, has) && !has("-medium") || flags&boldFlag != 0 || subset == "cidfont" && weight >= 600,
+		Named: true,
+		Bold: slices.ContainsFunc(boldNames, has) && !has("-medium") || strings.HasSuffix(plain, ".b") ||
+			flags&boldFlag != 0 || subset == "cidfont" && weight >= 600,
 		Italic:    slices.ContainsFunc(italicNames, has) && !has("digital") && !has("capital") || flags&italicFlag != 0 && !has("cmmi") && !has("cmsy"),
 		Monospace: tree.IsMonospace(plain) || has("cmsltt") || has("cmitt"),
 	}
 	if has("symbol") || has("wingdings") {
 		font.Symbols = plain
 	}
-	f.fonts[name] = font
-	return font
+	shared, _ := f.sharedFonts.LoadOrStore(name, font)
+	f.fonts[name] = shared.(*layout.Font)
+	return f.fonts[name]
 }
 
 // repairSizes estimates the size of bitmap fonts from their widths, as the stated one is in units of their own.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"forage/core/dom"
+	"forage/core/fault"
 )
 
 // Document is a converted file. A field is empty when the file does not give it.
@@ -31,6 +32,27 @@ type Document struct {
 func New() (*Document, *html.Node) {
 	root := &html.Node{Type: html.DocumentNode}
 	return &Document{Root: root}, Add(Add(root, atom.Html), atom.Body)
+}
+
+// MaxText bounds a document's text and addresses. A small file can refer to one long string many times.
+const MaxText = 256 << 20
+
+// TooMuchText is the refusal of a file past MaxText.
+func TooMuchText() error {
+	return fault.New(fault.ContentTooComplex, "the file holds more than %d MB of text", MaxText>>20)
+}
+
+// CheckSize fails if the document is past MaxText.
+func (d *Document) CheckSize() error {
+	size := 0
+	dom.Walk(d.Root, func(n *html.Node) bool {
+		size += len(n.Data) + len(dom.Attr(n, "href"))
+		return size <= MaxText
+	})
+	if size > MaxText {
+		return TooMuchText()
+	}
+	return nil
 }
 
 // Warn adds a warning.

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -13,6 +14,7 @@ import (
 	"forage/core/document/internal/grid"
 	"forage/core/document/internal/ooxml"
 	"forage/core/document/internal/tree"
+	"forage/core/document/internal/xmltree"
 	"forage/core/fault"
 )
 
@@ -20,11 +22,11 @@ import (
 const maxPositions = 100_000_000
 
 type reader struct {
-	file             *ooxml.Package
-	book             *excelize.File
-	doc              *tree.Document
-	base             *url.URL
-	cells, positions int
+	file                   *ooxml.Package
+	book                   *excelize.File
+	doc                    *tree.Document
+	base                   *url.URL
+	cells, positions, text int
 }
 
 // Convert reads body. Links resolve against base, which may be nil.
@@ -33,9 +35,7 @@ func Convert(ctx context.Context, body []byte, base *url.URL) (*tree.Document, e
 	file := ooxml.Open(ctx, body, "XLSX")
 	main := file.Main(doc, "xl/workbook.xml")
 	parts, sheets := file.Relations(main, nil).Parts, file.Root(main).Child("sheets")
-	if file.Size() > ooxml.MaxUnzipped {
-		file.Fail(file.TooLarge())
-	}
+	checkSize(file)
 	if err := file.Err(); err != nil {
 		return nil, err
 	}
@@ -67,6 +67,26 @@ func Convert(ctx context.Context, body []byte, base *url.URL) (*tree.Document, e
 	return doc, file.Err()
 }
 
+// checkSize refuses what excelize would unpack, or load into memory, without bounds.
+func checkSize(file *ooxml.Package) {
+	if file.Size() > ooxml.MaxUnzipped {
+		file.Fail(file.TooLarge())
+	}
+	elements := 0
+	for name := range file.Names() {
+		if path.Ext(name) == ".xml" && !strings.HasPrefix(name, "xl/worksheets/") && !strings.HasPrefix(name, "xl/pivotcache/") {
+			elements += countElements(file.Read(name))
+		}
+	}
+	if elements > xmltree.MaxNodes {
+		file.Fail(fault.New(fault.ContentTooComplex, "the workbook has more than %d XML nodes outside its sheets", xmltree.MaxNodes))
+	}
+}
+
+func countElements(source string) int {
+	return strings.Count(source, "<") - strings.Count(source, "</")
+}
+
 func (r *reader) readSheet(ctx context.Context, name, part string) []grid.Row {
 	source := r.file.Read(part)
 	dataEnd := strings.LastIndex(source, "sheetData")
@@ -77,7 +97,7 @@ func (r *reader) readSheet(ctx context.Context, name, part string) []grid.Row {
 		return nil // A sheet that is one chart has no cells.
 	}
 	// Counting is far quicker than reading, so a sheet past the limit is refused at once.
-	if strings.Count(source, "</c>") > grid.MaxCells-r.cells {
+	if strings.Count(source, "</c>") > grid.MaxCells-r.cells || countElements(source) > 8*grid.MaxCells {
 		r.file.Fail(grid.TooManyCells())
 		return nil
 	}
@@ -106,12 +126,16 @@ func (r *reader) readValues(sheet string) ([]grid.Row, error) {
 		row := grid.Row{Index: index}
 		for column, text := range values {
 			row.Add(column, text)
+			r.text += len(text)
 		}
 		if len(row.Cells) > 0 {
 			rows = append(rows, row)
 		}
 		if r.cells += len(row.Cells); r.cells > grid.MaxCells {
 			return nil, grid.TooManyCells()
+		}
+		if r.text > tree.MaxText {
+			return nil, tree.TooMuchText()
 		}
 		if r.positions += len(values) + 1; r.positions > maxPositions {
 			return nil, fault.New(fault.ContentTooComplex, "the workbook's values are spread over more than %d cells", maxPositions)
