@@ -12,6 +12,7 @@ from dump import Array
 from modelfile import Lexicon, encode_lexicons
 
 ITERATIONS = 30
+T = dict(tp=200.0, tb=3.0)
 # Tokens below this are signs and the token for numbers, which every language shares.
 FIRST_WORD_TOKEN = 0x20000
 
@@ -127,11 +128,11 @@ class Linear:
         ]
 
     def _fit_types(self, chosen: Array, facts: Bags, known: Array) -> Array:
-        d, penalty, lanes = self.data, 30.0, 8
+        d, penalty, lanes = self.data, T["tp"], 8
         pages = np.flatnonzero(chosen)
         # The pages without a type are nearly all articles.
         truth = np.eye(len(d.dump.types))[[d.dump.types.index(d.pages[page].type or "article") for page in pages]]
-        weight = np.where(d.is_weak[pages], 0.5, 1)[:, None]
+        weight = np.where(d.is_weak[pages], 0.5, 1 + T["tb"] * (1 - truth[:, 0]))[:, None]
         matrix = facts.matrix[pages]
         scale = (known / np.sqrt(0.05 * np.asarray(matrix.power(2).sum(axis=0)).ravel() + penalty))[:, None]
 

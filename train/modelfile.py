@@ -12,6 +12,8 @@ MAGIC = b"forage-select-1\n"
 DEPTH = 6
 LEAVES = 1 << DEPTH
 LEAF_STEPS = 2048
+HIDDEN_UNITS = 18
+LANE_STEPS = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Lexicon:
 
 
 def encode_lexicons(width: int, lexicons: list[Lexicon]) -> bytes:
-    """A model without trees. Each round's trees are appended to it."""
+    """A model without rounds. Each round's network and trees are appended to it."""
     return MAGIC + struct.pack("<I", width) + b"".join(lexicon.encode() for lexicon in lexicons)
 
 
@@ -39,18 +41,25 @@ def empty_model(width: int) -> bytes:
     return MAGIC + struct.pack("<7I", width, 1, 0, 1, 0, 1, 0)
 
 
-def encode_forest(trees: list[dict[str, Any]]) -> bytes:
+def encode_network(hidden: Array, mean: Array, bias: Array, outputs: Array) -> bytes:
+    """`hidden` weighs features less their mean. The last of `outputs` is the offset."""
+    rounded = np.rint(hidden * LANE_STEPS)
+    biases = np.rint(bias * LANE_STEPS - mean @ rounded)
+    return bytes(np.vstack([rounded, biases]).astype("<i4").tobytes() + outputs.astype("<f4").tobytes())
+
+
+def encode_forest(trees: list[dict[str, Any]], share: float) -> bytes:
     """Pads each of LightGBM's dumped trees to a complete one."""
-    return struct.pack("<I", len(trees)) + b"".join(_encode_tree(tree["tree_structure"]) for tree in trees)
+    return struct.pack("<I", len(trees)) + b"".join(_encode_tree(tree["tree_structure"], share) for tree in trees)
 
 
-def _encode_tree(root: dict[str, Any]) -> bytes:
+def _encode_tree(root: dict[str, Any], share: float) -> bytes:
     features, thresholds = bytearray(LEAVES), bytearray(LEAVES)
     leaves = np.zeros(LEAVES, dtype="<i2")
 
     def place(node: dict[str, Any], index: int) -> None:
         if index >= LEAVES:
-            leaves[index - LEAVES] = np.clip(round(node["leaf_value"] * LEAF_STEPS), -32767, 32767)
+            leaves[index - LEAVES] = np.clip(round(node["leaf_value"] * share * LEAF_STEPS), -32767, 32767)
             return
         if "split_feature" in node:
             features[index], thresholds[index] = node["split_feature"], int(node["threshold"])

@@ -1,4 +1,4 @@
-"""Stacks rounds of trees on the linear models. Each learns from scores of pages that its inputs never saw."""
+"""Stacks rounds on the linear models. Each learns from scores of pages that its inputs never saw."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +10,7 @@ from data import Data
 from dump import Array
 from linear import Linear, thin
 from modelfile import DEPTH, encode_forest
+from network import fit_network
 
 INNER_FOLDS = 4
 # One page in this many is shown without its words, as a page in an unknown language would be.
@@ -19,15 +20,16 @@ FOREIGN_EVERY = 7
 @dataclass(frozen=True)
 class Round:
     trees: int
-    learning_rate: float
     # Blocks that weigh less than this are sampled.
     lightest: float
 
 
-ROUNDS = [Round(trees=60, learning_rate=0.14, lightest=0.012), Round(trees=200, learning_rate=0.045, lightest=0.006)]
+ROUNDS = [Round(trees=0, lightest=0.01), Round(trees=120, lightest=0.008)]
+TREE_SHARE = 0.5
 
 PARAMETERS: dict[str, Any] = {
     "objective": "cross_entropy",
+    "learning_rate": 0.07,
     "max_depth": DEPTH,
     "num_leaves": 48,
     "min_data_in_leaf": 40,
@@ -47,14 +49,14 @@ PARAMETERS: dict[str, Any] = {
 
 @dataclass
 class Partial:
-    """A model so far: its linear part, with words and without, and its trees."""
+    """A model so far: its linear part, with words and without, and its rounds."""
 
     lexicons: bytes
     foreign_lexicons: bytes
-    forests: bytes = b""
+    rounds: bytes = b""
 
     def file(self, foreign: bool = False) -> bytes:
-        return (self.foreign_lexicons if foreign else self.lexicons) + self.forests
+        return (self.foreign_lexicons if foreign else self.lexicons) + self.rounds
 
 
 def gather(data: Data, models: list[Partial], fold: Array, plan: Round) -> tuple[Array, Array, Array]:
@@ -76,9 +78,12 @@ def gather(data: Data, models: list[Partial], fold: Array, plan: Round) -> tuple
     return np.concatenate(rows), np.concatenate(blocks), np.concatenate(weights)
 
 
-def boost(dataset: lightgbm.Dataset, plan: Round) -> bytes:
-    booster = lightgbm.train({**PARAMETERS, "learning_rate": plan.learning_rate}, dataset, plan.trees)
-    return encode_forest(booster.dump_model()["tree_info"])
+def fit_round(rows: Array, label: Array, weight: Array, plan: Round) -> bytes:
+    if not plan.trees:
+        return fit_network(rows, label, weight, share=1) + encode_forest([], share=0)
+    dataset = lightgbm.Dataset(rows.astype(np.float32), label, weight=weight, params=PARAMETERS)
+    trees = lightgbm.train(PARAMETERS, dataset, plan.trees).dump_model()["tree_info"]
+    return fit_network(rows, label, weight, share=1 - TREE_SHARE) + encode_forest(trees, TREE_SHARE)
 
 
 def fit(data: Data, linear: Linear, chosen: Array) -> bytes:
@@ -88,9 +93,10 @@ def fit(data: Data, linear: Linear, chosen: Array) -> bytes:
     inner = [Partial(*linear.fit(chosen & (fold != number))) for number in range(INNER_FOLDS)]
     for plan in ROUNDS:
         rows, blocks, weight = gather(data, inner, fold, plan)
-        dataset = lightgbm.Dataset(rows.astype(np.float32), data.label[blocks], weight=weight, params=PARAMETERS)
-        whole.forests += boost(dataset, plan)
+        label = data.label[blocks]
+        whole.rounds += fit_round(rows, label, weight, plan)
         if plan is not ROUNDS[-1]:
             for number, model in enumerate(inner):
-                model.forests += boost(dataset.subset(np.flatnonzero(fold[data.block_page[blocks]] != number).tolist()), plan)
+                rest = fold[data.block_page[blocks]] != number
+                model.rounds += fit_round(rows[rest], label[rest], weight[rest], plan)
     return whole.file()

@@ -6,4 +6,6 @@ import (
 	"forage/core/metadata"
 )
 
-func (c *chooser) fromData(*html.Node, *metadata.Metadata) (Selection, bool) { return Selection{}, false }
+func (c *chooser) fromData(*html.Node, *metadata.Metadata) (Selection, bool) {
+	return Selection{}, false
+}

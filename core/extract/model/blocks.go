@@ -5,18 +5,20 @@ import "forage/core/extract/outline"
 const (
 	// glanceWidth is the leading part of a block's shape that its neighbours see too.
 	glanceWidth = 9
-	blockWidth  = 49
+	blockWidth  = 54
 )
 
 type block struct {
 	shape   [blockWidth]uint8
 	weights [heads]float32
 	// title, summary and body count the pairs of words shared with the page's claims.
-	title, summary, body int32
+	title, summary, body, topic int32
 	// copies indexes Scorer.copies.
 	copies int32
 	// heading is the nearest heading at or before the block, or -1, and sectionEnd the next after it.
 	heading, sectionEnd int32
+	// chapterLead is leadHead of the nearest h1 or h2 before the block.
+	chapterLead float32
 	// relatives are the elements whose shapes describe the block.
 	relatives [relatives]int32
 }
@@ -27,16 +29,16 @@ type copies struct {
 }
 
 type sums struct {
-	words, linkWords, prose, headings, prices, numbers int32
-	// wording is aloneHead, and amid is amidHead, times words.
-	wording, amid float32
+	words, linkWords, prose, headings, prices, numbers, tokens, topic int32
+	// amid is amidHead times words.
+	amid float32
 }
 
 func (s *Scorer) between(span outline.Span) sums {
 	a, b := &s.sums[span.Start], &s.sums[span.End]
 	return sums{
 		b.words - a.words, b.linkWords - a.linkWords, b.prose - a.prose, b.headings - a.headings,
-		b.prices - a.prices, b.numbers - a.numbers, b.wording - a.wording, b.amid - a.amid,
+		b.prices - a.prices, b.numbers - a.numbers, b.tokens - a.tokens, b.topic - a.topic, b.amid - a.amid,
 	}
 }
 
@@ -57,13 +59,14 @@ func (s *Scorer) measureBlocks() {
 	s.copies = s.copies[:0]
 	s.index.Reset()
 	heading, known := int32(-1), int32(0)
+	var chapterLead float32
 	for i := range p.Blocks {
 		text, b := &p.Blocks[i], &s.blocks[i]
 		tokens := p.Words[text.Tokens.Start:text.Tokens.End]
 		var count int32
 		b.weights, count = weigh(&s.model.words, tokens)
 		known += count
-		b.title, b.summary, b.body = s.claims.count(tokens)
+		b.title, b.summary, b.body, b.topic = s.claims.count(tokens)
 		var isFirst bool
 		if b.copies, isFirst = s.index.Number(uint64(text.Hash)); isFirst {
 			s.copies = append(s.copies, copies{first: int32(i)})
@@ -74,13 +77,17 @@ func (s *Scorer) measureBlocks() {
 			heading = int32(i)
 			sum.headings++
 		}
-		b.heading = heading
+		if p.Elements[text.Box].Tag >= outline.H2 {
+			chapterLead = b.weights[leadHead]
+		}
+		b.heading, b.chapterLead = heading, chapterLead
 		sum.words += text.Words
 		sum.linkWords += text.LinkWords
 		sum.prose += Prose(text)
 		sum.prices += min(text.Prices, 1)
 		sum.numbers += text.Numbers
-		sum.wording += b.weights[aloneHead] * float32(text.Words)
+		sum.tokens += text.Tokens.Len()
+		sum.topic += b.topic
 		sum.amid += b.weights[amidHead] * float32(text.Words)
 		s.sums[i+1] = sum
 	}
@@ -193,6 +200,11 @@ func (s *Scorer) describeBlock(i int32) {
 		share(kin.prose, total.prose),
 		share(kin.linkWords, kin.words),
 		magnitude(kin.words / max(kin.members, 1)),
+		share(2*b.topic, tokens),
+		odds(2 * b.chapterLead),
+		odds(2 * owner.worstLead),
+		share(owner.leastTopic, 1),
+		magnitude(owner.mostRepeats),
 		odds(owner.joint),
 		odds(2 * owner.worstPure),
 		odds(2 * owner.bestFrame),

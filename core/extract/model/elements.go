@@ -3,7 +3,7 @@ package model
 import "forage/core/extract/outline"
 
 const (
-	elementWidth = 13
+	elementWidth = 15
 	relatives    = 6
 	// regionWords is the size from which an element is a part of the page, not a detail of one.
 	regionWords = 100
@@ -24,6 +24,9 @@ type element struct {
 	meeting int32
 	// joint and stays are sums from the root down; the others are extremes.
 	joint, stays, worstStay, worstPure, bestFrame float32
+	// worstLead, leastTopic and mostRepeats are extremes over the elements that hold several blocks.
+	worstLead, leastTopic float32
+	mostRepeats           int32
 	// levelStay and levelFrame are the extremes among this element's wrappers.
 	levelStay, levelFrame float32
 }
@@ -55,7 +58,7 @@ func (s *Scorer) measureElements() {
 
 func (s *Scorer) describeElements() {
 	const unset = 8
-	s.elements[0] = element{worstStay: unset, worstPure: unset, bestFrame: -unset, levelStay: unset, levelFrame: -unset}
+	s.elements[0] = element{worstLead: unset, leastTopic: 1, worstStay: unset, worstPure: unset, bestFrame: -unset, levelStay: unset, levelFrame: -unset}
 	for i := range s.page.Elements {
 		if node := &s.page.Elements[i]; i == 0 || node.Blocks.Len() > 0 {
 			s.inherit(int32(i))
@@ -89,7 +92,12 @@ func (s *Scorer) inherit(i int32) {
 	sum := s.between(node.Blocks)
 	if sum.words >= regionWords {
 		e.region = i
+		e.leastTopic = min(e.leastTopic, s.topicality(sum))
 	}
+	if !node.Blocks.Has(s.Headline) {
+		e.worstLead = min(e.worstLead, s.blocks[node.Blocks.Start].weights[leadHead])
+	}
+	e.mostRepeats = max(e.mostRepeats, s.families[kin].members)
 	if 3*sum.prose > s.total().prose {
 		e.trunk, e.limb = i, i
 	} else if e.above == e.trunk {
@@ -121,7 +129,17 @@ func (s *Scorer) describeElement(i int32) {
 		share(sum.headings, node.Blocks.Len()),
 		s.placeFromHeadline(node.Blocks),
 		s.opening(node.Blocks),
+		share(s.topicality(sum), 1),
+		share(2*sum.prices, node.Blocks.Len()),
 	}
+}
+
+// topicality is a half for text that is as much on the page's topic as the whole page is.
+func (s *Scorer) topicality(sum sums) float32 {
+	const smoothing = 30
+	usual := float32(s.total().topic+1) / float32(s.total().tokens+1)
+	own := (float32(sum.topic) + smoothing*usual) / float32(sum.tokens+smoothing)
+	return own / (own + usual)
 }
 
 // placeFromHeadline is below the middle value before the headline, at it around the headline, and

@@ -1,7 +1,7 @@
 // Package model gives each block of a page the probability that it is main content.
 //
-// Linear weights over hashed tokens come first, then rounds of boosted trees, each of which sees the
-// probabilities of the one before. Training reads its features from this package too.
+// Linear weights over hashed tokens come first, then rounds of a small network and boosted trees, each
+// of which sees the probabilities of the one before. Training reads its features from this package too.
 package model
 
 import (
@@ -18,11 +18,14 @@ const magic = "forage-select-1\n"
 type Model struct {
 	names, words lexicon[[heads]int8]
 	types        lexicon[[typeLanes]int8]
-	rounds       []forest
+	rounds       []round
 }
 
-// Rounds is the number of rounds of trees.
-func (m *Model) Rounds() int { return len(m.rounds) }
+// round adds the log odds of a network to those of some trees, or of none.
+type round struct {
+	network *network
+	trees   forest
+}
 
 // Parse reads a model file.
 func Parse(file []byte) (*Model, error) {
@@ -44,7 +47,7 @@ func Parse(file []byte) (*Model, error) {
 		return w
 	})
 	for len(r.rest) > 0 {
-		m.rounds = append(m.rounds, readForest(&r))
+		m.rounds = append(m.rounds, round{readNetwork(&r), readForest(&r)})
 	}
 	if r.short {
 		return nil, errors.New("the model file is cut short")

@@ -69,6 +69,7 @@ func (s *Scorer) collectPageTokens(meta *metadata.Metadata) {
 			}
 		}
 	}
+	s.addLabels()
 	s.addFact("og", outline.Token("", meta.OGType))
 	s.addFact("dated", uint32(flag(meta.Published != "")+2*flag(meta.Author != "")))
 	for _, thing := range meta.JSONLD.Things[:min(len(meta.JSONLD.Things), titleWords)] {
@@ -85,6 +86,23 @@ func (s *Scorer) collectPageTokens(meta *metadata.Metadata) {
 		s.addFact("dashes", uint32(magnitude(strings.Count(path, "-"))/3))
 	}
 	s.addProportions()
+}
+
+// addLabels adds the words of short blocks, such as "Add to cart" and "Reply".
+func (s *Scorer) addLabels() {
+	const labelWords, mostTokens = 4, 2500
+	for i := range s.page.Blocks {
+		span := s.page.Blocks[i].Tokens
+		if span.Len() == 0 || span.Len() > labelWords || len(s.PageTokens) > mostTokens {
+			continue
+		}
+		words := s.page.Words[span.Start:span.End]
+		for _, token := range [...]uint32{pair(1, words[0]), pair(2, words[len(words)-1])} {
+			if s.seen.add(token) {
+				s.PageTokens = append(s.PageTokens, token)
+			}
+		}
+	}
 }
 
 func (s *Scorer) addWords(kind, text string, limit int) {
@@ -104,24 +122,33 @@ func (s *Scorer) addFact(kind string, value uint32) {
 
 func (s *Scorer) addProportions() {
 	total := s.total()
+	var mostCopies int32
+	for _, same := range s.copies {
+		mostCopies = max(mostCopies, same.count)
+	}
 	var fullest family
 	for _, kin := range s.families {
 		if kin.members >= 4 && kin.words > fullest.words {
 			fullest = kin
 		}
 	}
-	var code, replies int32
+	var code, replies, replyProse int32
 	for i := range s.page.Blocks {
 		text := &s.page.Blocks[i]
 		within := s.page.Elements[text.Owner].Within
 		code += int32(flag(within&outline.InCode != 0))
-		replies += text.Words * int32(flag(within&outline.InReplies != 0))
+		if within&outline.InReplies != 0 {
+			replies += text.Words
+			replyProse += Prose(text)
+		}
 	}
 	for i, value := range [...]uint8{
 		magnitude(total.prose), share(total.prose, total.words), share(total.linkWords, total.words),
 		2 * magnitude(total.prices), 2 * magnitude(total.headings), 2 * magnitude(code), share(replies, total.words),
 		share(4*total.numbers, total.words), share(fullest.prose, total.prose), share(fullest.linkWords, fullest.words),
 		magnitude(fullest.words / max(fullest.members, 1)), 2 * magnitude(fullest.members),
+		magnitude(total.prose - replyProse), magnitude(total.prose - fullest.prose), share(8*total.prices, int32(len(s.blocks))),
+		share(8*total.topic, total.tokens), 2 * magnitude(mostCopies),
 	} {
 		// Overlapping ranges let close values share a weight.
 		s.addFact("range", uint32(i)<<8|uint32(value/12))

@@ -54,13 +54,16 @@ func (s *Scorer) Score(m *Model, page *outline.Page, meta *metadata.Metadata) {
 	s.describePage(meta)
 	s.describeElements()
 	s.describeBlocks()
-	for _, trees := range m.rounds {
-		s.runRound(trees)
+	for _, r := range m.rounds {
+		s.runRound(r)
 	}
 }
 
 // Family is equal for elements that are reached by the same path of tags and leading classes.
 func (s *Scorer) Family(element int32) int32 { return s.elements[element].family }
+
+// Original is the first block that has the same words as the given one.
+func (s *Scorer) Original(block int32) int32 { return s.copies[s.blocks[block].copies].first }
 
 // Families is one more than the greatest Family.
 func (s *Scorer) Families() int { return len(s.families) }
@@ -86,7 +89,7 @@ func (s *Scorer) isOpen(block int) bool {
 	return s.rounds == 0 || s.logOdds[block] > hopeless
 }
 
-func (s *Scorer) runRound(trees forest) {
+func (s *Scorer) runRound(r round) {
 	s.summarizeBelief()
 	for next := 0; next < len(s.blocks); {
 		var batch [batchSize]int
@@ -99,9 +102,9 @@ func (s *Scorer) runRound(trees forest) {
 			}
 		}
 		var totals [batchSize]int32
-		trees.sum(&s.rows, &totals, count)
+		r.trees.sum(&s.rows, &totals, count)
 		for j, i := range batch[:count] {
-			s.setLogOdds(i, float32(totals[j])*leafUnit)
+			s.setLogOdds(i, r.network.logOdds(&s.rows[j])+float32(totals[j])*leafUnit)
 		}
 	}
 	s.rounds++

@@ -70,16 +70,20 @@ func pair(a, b uint32) uint32 {
 // claims holds the pairs of words that a page's metadata uses for its title, summary and body.
 type claims struct {
 	title, summary, body tokenSet
-	titlePairs           int32
-	hasBody              bool
-	tokens               []uint32
+	// topic holds the telling words of the title and summary.
+	topic      tokenSet
+	titlePairs int32
+	hasBody    bool
+	tokens     []uint32
 }
 
 func (c *claims) read(meta *metadata.Metadata) {
 	const titleWords, summaryWords, bodyWords = 40, 80, 1500
-	c.title, c.summary, c.body = tokenSet{}, tokenSet{}, tokenSet{}
+	*c = claims{tokens: c.tokens}
 	c.titlePairs = c.add(&c.title, meta.Title, titleWords)
+	c.addTopic()
 	c.add(&c.summary, meta.Description, summaryWords)
+	c.addTopic()
 	body, _ := Statement(meta)
 	c.hasBody = c.add(&c.body, body, bodyWords) > summaryWords
 }
@@ -94,17 +98,26 @@ func (c *claims) add(set *tokenSet, text string, limit int) int32 {
 	return int32(len(c.tokens))
 }
 
-// count is how many pairs of a block's words each claim has.
-func (c *claims) count(tokens []uint32) (title, summary, body int32) {
+func (c *claims) addTopic() {
+	for _, token := range c.tokens {
+		if token&outline.Telling != 0 {
+			c.topic.add(token)
+		}
+	}
+}
+
+// count is how many pairs of a block's words each claim has, and how many words are on the topic.
+func (c *claims) count(tokens []uint32) (title, summary, body, topic int32) {
 	var previous uint32
 	for _, token := range tokens {
 		key := pair(previous, token)
 		title += int32(flag(c.title.has(key)))
 		summary += int32(flag(c.summary.has(key)))
 		body += int32(flag(c.body.has(key)))
+		topic += int32(flag(c.topic.has(token)))
 		previous = token
 	}
-	return title, summary, body
+	return title, summary, body, topic
 }
 
 // Statement is the longest text, plain or HTML, that the page's JSON-LD gives as its subject's

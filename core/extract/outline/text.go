@@ -167,8 +167,15 @@ func hashWord(s string) (hash uint32, size int) {
 		hash = (hash ^ uint32(unicode.ToLower(r))) * prime
 		size += width
 	}
-	return hash, size
+	const shortestTelling = 5
+	if size < shortestTelling {
+		return hash &^ Telling, size
+	}
+	return hash | Telling, size
 }
+
+// Telling is set in the token of a word that is long enough to say what a text is about.
+const Telling = 1 << 31
 
 // numberToken stands for every number.
 const numberToken = '0'
@@ -190,7 +197,7 @@ func (t *Text) addWord(first Sign, hash uint32) (token uint32) {
 
 func (t *Text) addUnspaced(r rune, rest string) (token uint32) {
 	const sentenceWords = 12
-	hash := (offset ^ uint32(r)) * prime
+	hash := (offset^uint32(r))*prime | Telling
 	t.Hash = (t.Hash + hash) * prime
 	t.Ending = Letter
 	// Thai and Lao end a sentence with a space alone.

@@ -104,10 +104,11 @@ func holdsOnlyText(n *html.Node) bool {
 
 // fadesIn reports whether a script brings n into view as the page loads or scrolls.
 func fadesIn(n *html.Node) bool {
+	const wholeSection = 1500
 	for _, attr := range n.Attr {
 		if strings.HasPrefix(attr.Key, "data-") || (attr.Key == "class" && containsAny(attr.Val, "anim", "fade", "wow", "reveal", "lazy", "slide")) {
 			return true
 		}
 	}
-	return false
+	return n.FirstChild != n.LastChild && measure(n, wholeSection).text > wholeSection
 }

@@ -30,7 +30,24 @@ func (f *finder) opensOnClick(n *html.Node) bool {
 	if !dom.IsBlock(n) && measure(n, shortestFold).text <= shortestFold {
 		return false
 	}
-	return namesAFold(id) || namesAFold(dom.Attr(n, "class")) || namesAFold(dom.Attr(n.Parent, "class"))
+	for _, attr := range n.Attr {
+		if (attr.Key == "id" || attr.Key == "class" || strings.HasPrefix(attr.Key, "data-")) && namesAFold(attr.Val) {
+			return true
+		}
+	}
+	return namesAFold(dom.Attr(n.Parent, "class")) || followsToggle(n)
+}
+
+func followsToggle(n *html.Node) bool {
+	before := n.PrevSibling
+	if before != nil && before.Type == html.TextNode {
+		before = before.PrevSibling
+	}
+	if before == nil || before.Type != html.ElementNode || dom.Attr(before, "aria-haspopup") != "" {
+		return false
+	}
+	return dom.Attr(before, "aria-expanded") == "false" || namesAFold(dom.Attr(before, "class")) ||
+		(before.DataAtom == atom.Button && namesAFold(dom.Text(before)))
 }
 
 // shortestFold is the bytes of text below which an inline element is a label, such as "Show less".
@@ -44,7 +61,7 @@ func namesAFold(name string) bool {
 	}
 	name = strings.ReplaceAll(name, "table", "")
 	return containsAny(name, "tab", "accordion", "collaps", "expand", "toggle", "more", "answer", "faq",
-		"spoiler", "panel", "transcript", "full-text", "fulltext", "full-desc", "footnote")
+		"spoiler", "question", "panel", "transcript", "full-text", "fulltext", "full-desc", "footnote")
 }
 
 // curtain is a hidden element that holds the page itself, or nil.
@@ -54,6 +71,11 @@ func (f *finder) curtain() *html.Node {
 		shortestPage = 200
 	)
 	if f.seen.hasHeadline && f.seen.text > loadingText {
+		for _, n := range f.hidden {
+			if n.DataAtom == atom.Main && !f.seen.hasMain {
+				return n
+			}
+		}
 		return nil
 	}
 	var largest *html.Node
@@ -68,7 +90,8 @@ func (f *finder) curtain() *html.Node {
 	}
 	holdsLandmark := size.hasHeadline || size.hasMain
 	if f.seen.text == 0 || (!f.seen.hasHeadline && holdsLandmark) ||
-		(f.seen.text <= loadingText && size.text > shortestPage && size.elements > 3) {
+		(f.seen.text <= loadingText && size.text > shortestPage && size.elements > 3) ||
+		(size.text > 20*f.seen.text && size.elements > 50) {
 		return largest
 	}
 	return nil

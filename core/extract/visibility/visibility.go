@@ -22,7 +22,8 @@ func Hidden(root *html.Node) []*html.Node {
 		if curtain == nil {
 			break
 		}
-		f = finder{lifted: append(f.lifted, curtain)}
+		// A sheet that hides the page itself describes it before its scripts have run.
+		f = finder{lifted: append(f.lifted, curtain), sheet: sheet{spent: sheetBudget}}
 		f.walk(root)
 	}
 	return f.hidden
