@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
-	"net/http"
 	"path"
 	"strings"
 
@@ -188,11 +187,19 @@ func isCSV(body, start []byte, contentType, urlPath string) bool {
 			return false
 		}
 	}
-	if !strings.HasPrefix(http.DetectContentType(body), "text/") && !strings.HasPrefix(http.DetectContentType(start), "text/") {
-		return false
-	}
-	if (start[0] == '{' || start[0] == '[') && json.Valid(bytes.TrimPrefix(body, []byte("\uFEFF"))) {
+	if isBinary(start) || (start[0] == '{' || start[0] == '[') && json.Valid(bytes.TrimPrefix(body, []byte("\uFEFF"))) {
 		return false
 	}
 	return certain || csv.LooksTabular(body, contentType)
+}
+
+// isBinary forgives the stray control characters that exports have.
+func isBinary(start []byte) bool {
+	controls := 0
+	for _, b := range start {
+		if b < '\t' || b > '\r' && b < ' ' && b != '\x1b' {
+			controls++
+		}
+	}
+	return controls > 1+len(start)/50
 }

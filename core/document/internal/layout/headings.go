@@ -77,7 +77,7 @@ func (n *norms) asHeading(b *block) (heading, bool) {
 	case h.depth > 0 && (scale > 1.05 || bold || h.parts > 0 || b.kind != code && !sentence && scale > 0.95):
 		return h, true
 	case scale > 1.12:
-		return h, b.kind != code && !(sentence && len(text) > 60) || scale > 1.4 && len(b.lines) == 1
+		return h, b.kind != code && (!sentence || len(text) <= 60) || scale > 1.4 && len(b.lines) == 1
 	}
 	number, _, _ := strings.Cut(text, " ")
 	largeEnough := scale > 0.94 || scale > 0.85 && (h.parts > 0 || len(number) <= 5 && lastRune(number) == '.')

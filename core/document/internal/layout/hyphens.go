@@ -42,5 +42,5 @@ func (n *norms) isSoftHyphen(before, after string) bool {
 		return false
 	}
 	// Two words that each stand alone elsewhere are a compound.
-	return !(len(head) > 3 && len(tail) > 3 && n.words[head] && n.words[tail])
+	return len(head) <= 3 || len(tail) <= 3 || !n.words[head] || !n.words[tail]
 }

@@ -98,6 +98,9 @@ func (s *sheet) margins(n *norms) [2][]*line {
 			if fromEdge := math.Abs(float64(side)*s.height - l.y); fromEdge > zone*s.height || l.size > 1.25*n.size {
 				break
 			}
+			if i+2 < len(s.lines) && isTableRow(l, at(i+1), at(i+2)) {
+				break
+			}
 			lines = append(lines, l)
 			if i+1 == len(s.lines) {
 				margins[side] = lines
@@ -115,6 +118,15 @@ func (s *sheet) margins(n *norms) [2][]*line {
 		}
 	}
 	return margins
+}
+
+// isTableRow spots the header that a long table repeats on each page, by the cells of the next two lines.
+func isTableRow(l, second, third *line) bool {
+	if len(l.phrases) < 2 || math.Abs(second.y-l.y) > 3*l.size {
+		return false
+	}
+	aligned := func(a, b *line) bool { return a.x0 < b.x1 && b.x0 < a.x1 }
+	return slices.EqualFunc(l.phrases, second.phrases, aligned) && slices.EqualFunc(l.phrases, third.phrases, aligned) && meanLetters(second.phrases) < 25
 }
 
 func signsOf(l *line, page int) []sign {

@@ -55,9 +55,9 @@ func (p *Package) Err() error {
 	return p.err
 }
 
-// Fail records err, unless there was a failure before.
+// Fail records err, unless there was a failure before or the context has ended.
 func (p *Package) Fail(err error) {
-	if p.err == nil {
+	if p.Err() == nil {
 		p.err = err
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/webassembly"
@@ -32,6 +33,8 @@ var errClosed = errors.New("the PDF engine is closed")
 // Engine holds PDFium's compiled code. Each file gets a new sandbox, with no access to files or
 // the network, so nothing that one file does can reach another.
 type Engine struct {
+	// StepTime bounds opening a file, and each page. A dense page takes about 50 ms.
+	StepTime time.Duration
 	cacheDir string
 	// life ends at Close, which stops the sandboxes and then waits for users.
 	life  context.Context
@@ -40,20 +43,21 @@ type Engine struct {
 	users sync.WaitGroup
 	slots chan struct{}
 	// waiting counts the files that wait for a slot.
-	waiting atomic.Int32
+	waiting  atomic.Int32
+	memories memories
 
-	start   sync.Once
-	started chan struct{}
-	cache   wazero.CompilationCache
-	pool    pdfium.Pool
-	err     error
+	start, freeing sync.Once
+	started        chan struct{}
+	cache          wazero.CompilationCache
+	pool           pdfium.Pool
+	err            error
 }
 
 // NewEngine starts nothing yet. Compiled code is kept in cacheDir, unless that is "".
 func NewEngine(cacheDir string) *Engine {
 	life, end := context.WithCancel(context.Background())
 	return &Engine{
-		cacheDir: cacheDir, life: life, end: end, started: make(chan struct{}),
+		StepTime: 20 * time.Second, cacheDir: cacheDir, life: life, end: end, started: make(chan struct{}),
 		slots: make(chan struct{}, min(max(runtime.GOMAXPROCS(0), 2), mostSandboxes)),
 	}
 }
@@ -75,16 +79,16 @@ func (e *Engine) compile() {
 	defer close(e.started)
 	if e.cacheDir != "" {
 		if e.cache, e.err = wazero.NewCompilationCacheWithDir(e.cacheDir); e.err == nil {
-			if e.pool, e.err = newPool(e.cache); e.err == nil {
+			if e.pool, e.err = e.newPool(e.cache); e.err == nil {
 				return
 			}
 		}
 		slog.Warn("the PDF engine's cache is unusable, so each start compiles anew", "folder", e.cacheDir, "error", e.err)
 	}
-	e.pool, e.err = newPool(nil)
+	e.pool, e.err = e.newPool(nil)
 }
 
-func newPool(cache wazero.CompilationCache) (pdfium.Pool, error) {
+func (e *Engine) newPool(cache wazero.CompilationCache) (pdfium.Pool, error) {
 	config := wazero.NewRuntimeConfig().
 		WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 		WithMemoryLimitPages(maxMemory / wasmPageSize).
@@ -94,8 +98,9 @@ func newPool(cache wazero.CompilationCache) (pdfium.Pool, error) {
 	if cache != nil {
 		config = config.WithCompilationCache(cache)
 	}
+	ctx := experimental.WithMemoryAllocator(context.Background(), e.memories.allocator())
 	pool, err := webassembly.Init(webassembly.Config{
-		Context:       experimental.WithCompilationWorkers(context.Background(), min(runtime.GOMAXPROCS(0), 4)),
+		Context:       experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), 4)),
 		MaxTotal:      mostSandboxes,
 		RuntimeConfig: config,
 		FSConfig:      wazero.NewFSConfig(), // The default mounts the host's root.
@@ -150,8 +155,9 @@ func (e *Engine) inSlot(ctx context.Context, use func(*sandbox) error) (err erro
 	if err != nil {
 		return fmt.Errorf("start a PDF sandbox: %w", err)
 	}
+	box := newSandbox(ctx, instance, e.StepTime)
+	defer e.memories.release(&box.bytes(0, 1)[0])
 	defer instance.Close()
-	box := newSandbox(ctx, instance)
 	defer box.release()
 	defer context.AfterFunc(e.life, func() { box.stop(errClosed) })()
 	return use(box)
@@ -160,12 +166,8 @@ func (e *Engine) inSlot(ctx context.Context, use func(*sandbox) error) (err erro
 // Close stops the conversions under way and frees the engine.
 func (e *Engine) Close() error {
 	e.mutex.Lock()
-	closedBefore := e.life.Err() != nil
 	e.end()
 	e.mutex.Unlock()
-	if closedBefore {
-		return nil
-	}
 	e.users.Wait()
 	e.start.Do(func() { e.err = errClosed; close(e.started) })
 	select {
@@ -179,11 +181,13 @@ func (e *Engine) Close() error {
 }
 
 func (e *Engine) free() (err error) {
-	if e.pool != nil {
-		err = e.pool.Close()
-	}
-	if e.cache != nil {
-		err = errors.Join(err, e.cache.Close(context.Background()))
-	}
+	e.freeing.Do(func() {
+		if e.pool != nil {
+			err = e.pool.Close()
+		}
+		if e.cache != nil {
+			err = errors.Join(err, e.cache.Close(context.Background()))
+		}
+	})
 	return err
 }

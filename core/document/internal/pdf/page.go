@@ -64,8 +64,8 @@ func (f *file) readPage(index int) (layout.Page, pageState) {
 	dots, largestPicture, drawn := p.readDrawings()
 	result.Dots = dots
 	// A scan may bear a stamp or a page number as text.
-	const stampWords = 12
-	if len(p.words) == 0 && drawn || len(p.words) <= stampWords && largestPicture > 0.8*result.Width*result.Height {
+	const fewWords = 12
+	if len(p.words) == 0 && drawn || len(p.words) <= fewWords && largestPicture > 0.8*result.Width*result.Height {
 		return result, scanned
 	}
 	return result, readable

@@ -22,8 +22,12 @@ func (j *job) report(doc *tree.Document) error {
 		subject = "the first " + strconv.Itoa(len(j.pages)) + " of the PDF's " + strconv.Itoa(doc.PageCount) + " pages have"
 	}
 	cutShort := !bytes.Contains(j.body[max(len(j.body)-4096, 0):], []byte("%%EOF"))
+	// Such as "Scanned with ..." on each page.
+	const stampWords = 6
+	words := int(j.words.Load())
+	onlyStamps := len(numbers[scanned]) == len(j.pages) && words <= stampWords*len(j.pages)
 	switch {
-	case j.words.Load() > 0:
+	case words > 0 && !onlyStamps:
 	case len(numbers[garbled]) > 0:
 		return fault.New(fault.NoTextLayer, "%s no readable text: its fonts do not say which letters they draw", subject).WithHint(hint)
 	case len(numbers[scanned]) > 0:

@@ -18,8 +18,6 @@ import (
 )
 
 const (
-	// stepTime bounds opening the file, and each page. A dense page takes about 50 ms.
-	stepTime = 20 * time.Second
 	// fileTime bounds a whole file.
 	fileTime = 5 * time.Minute
 	// scratchSize is room for a call's results; longer strings read as empty.
@@ -40,6 +38,7 @@ type function interface {
 type sandbox struct {
 	ctx       context.Context
 	stop      context.CancelCauseFunc
+	stepTime  time.Duration
 	stepTimer *time.Timer
 	fileTimer *time.Timer
 	lookUp    func(name string) function
@@ -53,10 +52,11 @@ type sandbox struct {
 // sameType asserts that value has the type of the first argument, which cannot be named here.
 func sameType[T any](_ T, value any) T { return value.(T) }
 
-func newSandbox(ctx context.Context, instance pdfium.Pdfium) *sandbox {
+func newSandbox(ctx context.Context, instance pdfium.Pdfium, stepTime time.Duration) *sandbox {
 	module := sameType(imports.NewModule(nil), reflect.ValueOf(instance.GetImplementation()).Elem().FieldByName("Module").Interface())
 	s := &sandbox{
 		lookUp:    func(name string) function { return module.ExportedFunction(name) },
+		stepTime:  stepTime,
 		functions: map[string]function{},
 		memory:    module.Memory().(api.Memory),
 	}
@@ -77,7 +77,7 @@ func (s *sandbox) release() {
 	s.stop(nil)
 }
 
-func (s *sandbox) beginStep() { s.stepTimer.Reset(stepTime) }
+func (s *sandbox) beginStep() { s.stepTimer.Reset(s.stepTime) }
 
 func (s *sandbox) fail(err error) {
 	if s.err == nil {

@@ -11,7 +11,7 @@ import (
 // ErrPanic is in the chain of an error that Recover made.
 var ErrPanic = errors.New("panic")
 
-// Recover, when deferred, turns a panic into an error. Libraries read untrusted bytes here, and
+// Recover is deferred to turn a panic into an error. Libraries read untrusted bytes here, and
 // one file must not take the server down.
 func Recover(kind string, err *error) {
 	if cause := recover(); cause != nil {
