@@ -29,6 +29,7 @@ const (
 	MethodNotAllowed  Reason = "method_not_allowed"
 	BodyTooLarge      Reason = "body_too_large"
 	TooManyRequests   Reason = "too_many_requests"
+	Conflict          Reason = "conflict"
 	CacheMiss         Reason = "cache_miss"
 )
 
@@ -53,6 +54,12 @@ const (
 	BrowserUnavailable Reason = "browser_engine_unavailable"
 	Timeout            Reason = "route_timeout"
 	ShuttingDown       Reason = "shutting_down"
+	UpstreamError      Reason = "upstream_error"
+	SearchFailed       Reason = "search_failed"
+	FindSimilarFailed  Reason = "find_similar_failed"
+	SearchUnavailable  Reason = "search_backend_unavailable"
+	StoreUnavailable   Reason = "store_unavailable"
+	StoreFull          Reason = "store_full"
 	NotImplemented     Reason = "not_implemented"
 	Internal           Reason = "internal_error"
 )
@@ -96,9 +103,13 @@ func (r Reason) Status() int {
 		return http.StatusUnprocessableEntity
 	case TooManyRequests:
 		return http.StatusTooManyRequests
-	case FetchFailed, HTTPError, ResponseTooLarge, TooManyRedirects, Blocked:
+	case FetchFailed, HTTPError, ResponseTooLarge, TooManyRedirects, Blocked, UpstreamError:
 		return http.StatusBadGateway
-	case BrowserUnavailable, ShuttingDown:
+	case StoreFull:
+		return http.StatusInsufficientStorage
+	case Conflict:
+		return http.StatusConflict
+	case BrowserUnavailable, SearchUnavailable, StoreUnavailable, ShuttingDown:
 		return http.StatusServiceUnavailable
 	case Timeout:
 		return http.StatusGatewayTimeout

@@ -56,6 +56,17 @@ type Options struct {
 	Proxy *url.URL
 	// AllowBadCertificate goes on without verification after a certificate error.
 	AllowBadCertificate bool
+	// Method and Body make a request other than a GET. It is neither repeated nor redirected.
+	Method string
+	Body   []byte
+	// Plain sends none of a browser's headers, for an API that wants to know who calls.
+	Plain bool
+	// NoRetries is for callers with a policy of their own.
+	NoRetries bool
+	// MaxBytes, if set, replaces the client's limit on a body.
+	MaxBytes int64
+	// Admit, if set, may refuse the target of a redirect before it is asked for.
+	Admit func(target *url.URL) error
 	// Screen sees the first bytes of each successful response, and may refuse the rest.
 	Screen func(head []byte, contentType string, target *url.URL) error
 }

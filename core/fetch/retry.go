@@ -20,7 +20,7 @@ func (v *Visit) withRetries(ctx context.Context, target *url.URL, known Validato
 	config := &v.client.config
 	for attempt := 0; ; attempt++ {
 		response, err := v.once(ctx, target, known)
-		if attempt == config.Retries || !isPassing(response, err) {
+		if attempt == config.Retries || v.options.NoRetries || v.options.Method != "" || !isPassing(response, err) {
 			return response, err
 		}
 		backoff := firstBackoff << attempt

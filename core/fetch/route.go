@@ -107,12 +107,21 @@ func (r *route) send(ctx context.Context, request *http.Request) (*http.Response
 	if !useHTTP1 {
 		useHTTP1, _ = r.http1Hosts.Get(request.URL.Host)
 	}
-	response, err := r.pick(useHTTP1).RoundTrip(request.WithContext(ctx))
+	response, err := r.pick(useHTTP1).RoundTrip(attempt(ctx, request))
 	if other, ok := errors.AsType[*handover](err); ok {
 		r.http1Hosts.Put(request.URL.Host, !useHTTP1, 1)
-		response, err = r.pick(!useHTTP1).RoundTrip(request.WithContext(context.WithValue(ctx, handoverKey{}, other)))
+		response, err = r.pick(!useHTTP1).RoundTrip(attempt(context.WithValue(ctx, handoverKey{}, other), request))
 	}
 	return response, hop, err
+}
+
+// attempt is request with a body of its own, since a transport closes the one that it is given.
+func attempt(ctx context.Context, request *http.Request) *http.Request {
+	request = request.WithContext(ctx)
+	if request.GetBody != nil {
+		request.Body, _ = request.GetBody()
+	}
+	return request
 }
 
 func (r *route) pick(useHTTP1 bool) *http.Transport {
@@ -129,7 +138,7 @@ func (r *route) forward(ctx context.Context, request *http.Request, hop guard.Ho
 		return nil, hop, refusal
 	}
 	hop.Addr = addrs[0]
-	request = request.WithContext(ctx)
+	request = attempt(ctx, request)
 	// net/http would write a caller's Host header as the address to forward to.
 	request.Host = ""
 	response, err := r.http1.RoundTrip(request)

@@ -1,8 +1,11 @@
 package fetch
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/cookiejar"
@@ -58,7 +61,7 @@ func (v *Visit) get(ctx context.Context, target *url.URL, known Validators) (*Re
 		if err != nil {
 			return nil, explain(ctx, err, target.Hostname())
 		}
-		if !isRedirect(response.Status) {
+		if !isRedirect(response.Status) || v.options.Method != "" {
 			return response, nil
 		}
 		location := response.Header.Get("Location")
@@ -92,6 +95,8 @@ func (v *Visit) redirect(from *url.URL, reference string) (*url.URL, error) {
 		return nil, fault.New(fault.BadRedirectScheme, "the page redirects away from the web: %v", err)
 	case err != nil:
 		return nil, fault.New(fault.FetchFailed, "the page redirects to an invalid URL").WithStage(fault.StageResponse)
+	case v.options.Admit != nil:
+		return target, v.options.Admit(target)
 	}
 	return target, nil
 }
@@ -99,8 +104,12 @@ func (v *Visit) redirect(from *url.URL, reference string) (*url.URL, error) {
 // once makes one request, and another without verification if the caller allows that and it is needed.
 func (v *Visit) once(ctx context.Context, target *url.URL, known Validators) (*Response, error) {
 	bare := WithoutCredentials(target)
-	request := &http.Request{Method: http.MethodGet, URL: bare, Header: v.header(target, known)}
+	request := &http.Request{Method: cmp.Or(v.options.Method, http.MethodGet), URL: bare, Header: v.header(target, known)}
 	request.Host = request.Header.Get("Host")
+	if body := v.options.Body; len(body) > 0 {
+		request.ContentLength = int64(len(body))
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	}
 	send := func() (*http.Response, guard.Hop, error) {
 		return v.client.route(v.path, v.scope, v.options.Profile, v.Unverified == bare.Host).send(ctx, request)
 	}
@@ -125,7 +134,7 @@ func (v *Visit) once(ctx context.Context, target *url.URL, known Validators) (*R
 		drain(answer)
 		return response, nil
 	}
-	response.Body, err = readBody(answer, v.client.config.MaxBytes, func(head []byte) error {
+	response.Body, err = readBody(answer, cmp.Or(v.options.MaxBytes, v.client.config.MaxBytes), func(head []byte) error {
 		if v.options.Screen == nil || answer.StatusCode >= http.StatusBadRequest {
 			return nil
 		}
@@ -139,6 +148,9 @@ var harmlessHeaders = []string{"User-Agent", "Accept", "Accept-Language"}
 
 func (v *Visit) header(target *url.URL, known Validators) http.Header {
 	header := v.options.Profile.header(target, v.options.Header.Get("User-Agent") == "")
+	if v.options.Plain {
+		header = http.Header{"User-Agent": {"forage"}, "Accept-Encoding": {"gzip, br, zstd"}}
+	}
 	user := target.User
 	if sameOrigin(v.start, target) {
 		maps.Copy(header, v.options.Header)

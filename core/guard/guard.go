@@ -33,6 +33,8 @@ type Network interface {
 type Scope struct {
 	// Local holds for a user at this machine, until their request passes through a public page.
 	Local bool
+	// Operator holds for a service that the operator configured, which may be at any private address.
+	Operator bool
 }
 
 // Hop is a host and the address that it was reached at.
@@ -46,7 +48,7 @@ func (h Hop) Class() Class { return Classify(h.Addr.Addr()) }
 
 // After is the scope of whatever the page at hop leads to.
 func (s Scope) After(hop Hop) Scope {
-	return Scope{Local: s.Local && hop.Class() == Loopback}
+	return Scope{Local: s.Local && hop.Class() == Loopback, Operator: s.Operator && hop.Class() != Public}
 }
 
 const allowHint = "To allow it, list the host or its CIDR in FORAGE_ALLOW_TARGETS."
@@ -61,6 +63,8 @@ func (g *Guard) Judge(scope Scope, hop Hop) error {
 		return nil
 	case class == Metadata:
 		return metadataRefusal(hop.Host)
+	case scope.Operator:
+		return nil
 	}
 	return fault.New(fault.PrivateTarget, "%s is a %s address", hop.Host, class).WithHint(allowHint)
 }

@@ -1,0 +1,10 @@
+package app
+
+import (
+	"context"
+	"io"
+
+	"forage/app/settings"
+)
+
+func warmModels(context.Context, *settings.Settings, io.Writer) error { return nil }

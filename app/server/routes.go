@@ -1,0 +1,102 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
+
+	"forage/core/wire"
+)
+
+const (
+	healthPath = "/health"
+	// contractVersion changes with the API, not with each build.
+	contractVersion = "0.1.0"
+)
+
+// Health is the state of this node.
+type Health struct {
+	Status        string            `json:"status" enum:"healthy,degraded,down" doc:"degraded: pages are served, but a part is failing."`
+	SearXNG       string            `json:"searxng" enum:"active,unavailable,not_initialized,not_configured"`
+	Browsers      string            `json:"browsers" enum:"ready,not_initialized" doc:"ready: there is a browser to start when a page needs one."`
+	Cache         string            `json:"cache" enum:"active,not_initialized"`
+	Services      map[string]string `json:"services,omitempty" doc:"Each configured service, such as redis: active or unavailable."`
+	UptimeSeconds int64             `json:"uptime_seconds"`
+}
+
+func (s *Server) contract() huma.Config {
+	return huma.Config{OpenAPI: &huma.OpenAPI{
+		OpenAPI: "3.1.0",
+		Info: &huma.Info{
+			Title: "forage", Version: contractVersion, Description: "The web as clean markdown and JSON.",
+			License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"},
+		},
+		Components: &huma.Components{
+			Schemas: wire.NewRegistry(),
+			SecuritySchemes: map[string]*huma.SecurityScheme{
+				"token": {Type: "http", Scheme: "bearer", Description: "Required when FORAGE_API_TOKEN is set."},
+			},
+		},
+		Security:   []map[string][]string{{"token": {}}, {}},
+		Extensions: map[string]any{"x-max-in-flight": s.settings.MaxInFlight, "x-max-response-bytes": s.settings.MaxResponseSize},
+	}}
+}
+
+// Contract is the OpenAPI document, with the caps that this server enforces.
+func (s *Server) Contract() ([]byte, error) { return json.MarshalIndent(s.api.OpenAPI(), "", "  ") }
+
+func (s *Server) mountOwnRoutes() {
+	registry := s.api.OpenAPI().Components.Schemas
+	health := wire.Register(registry, reflect.TypeFor[Health]())
+	wire.Route(s.api, &huma.Operation{
+		OperationID: "health", Method: http.MethodGet, Path: healthPath, Tags: []string{"server"},
+		Summary: "The state of this node.", Security: wire.NoAuth, Responses: wire.Responses(health, health),
+	}, s.health)
+	s.router.HEAD(healthPath, s.health)
+
+	contract := sync.OnceValues(s.Contract)
+	for _, path := range []string{"/openapi.json", "/v1/openapi.json"} {
+		s.router.GET(path, func(c echo.Context) error {
+			document, err := contract()
+			if err != nil {
+				return err
+			}
+			return c.JSONBlob(http.StatusOK, document)
+		})
+	}
+
+	// The contract is the one place that says which routes need no token.
+	for path, item := range s.api.OpenAPI().Paths {
+		if item.Get != nil && reflect.DeepEqual(item.Get.Security, wire.NoAuth) {
+			s.open[strings.NewReplacer("{", ":", "}", "").Replace(path)] = true
+		}
+	}
+}
+
+func (s *Server) health(c echo.Context) error {
+	health := Health{
+		Status: "healthy", SearXNG: "not_configured", Browsers: "not_initialized", Cache: "active",
+		UptimeSeconds: int64(time.Since(s.started).Seconds()),
+	}
+	if s.services.Scraper.Browser.Available() {
+		health.Browsers = "ready"
+	}
+	if !s.services.Scraper.Cache.Working() {
+		health.Status, health.Cache = "degraded", "not_initialized"
+	}
+	health.Services = map[string]string{}
+	for name, probe := range s.services.Probes {
+		if health.Services[name] = "active"; probe() != nil {
+			health.Status, health.Services[name] = "degraded", "unavailable"
+		}
+	}
+	health.SearXNG = cmp.Or(health.Services["searxng"], health.SearXNG)
+	return wire.WriteJSON(c.Response(), http.StatusOK, health)
+}

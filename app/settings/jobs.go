@@ -1,0 +1,4 @@
+package settings
+
+// Jobs is the settings of jobs.
+type Jobs struct{}

@@ -1,0 +1,4 @@
+package settings
+
+// Models is the settings of models.
+type Models struct{}

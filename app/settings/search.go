@@ -1,0 +1,4 @@
+package settings
+
+// Search is the settings of search.
+type Search struct{}

@@ -1,0 +1,113 @@
+package app
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/spf13/pflag"
+
+	"forage/core/fault"
+	"forage/core/textenc"
+	"forage/core/tools"
+)
+
+func flagName(field string) string { return strings.ReplaceAll(field, "_", "-") }
+
+func isStringList(schema *huma.Schema) bool {
+	return schema.Type == huma.TypeArray && schema.Items.Type == huma.TypeString
+}
+
+func isStringMap(schema *huma.Schema) bool {
+	values, ok := schema.AdditionalProperties.(*huma.Schema)
+	return ok && values.Type == huma.TypeString
+}
+
+func addInputFlags(flags *pflag.FlagSet, tool *tools.Tool) {
+	for field, schema := range tool.Input.Schema().Properties {
+		name, help := flagName(field), schema.Description
+		if schema.Enum != nil {
+			help += " One of: " + strings.Trim(fmt.Sprint(schema.Enum), "[]") + "."
+		}
+		switch {
+		case slices.Contains(tool.Command.Files, field):
+			flags.String(name, "", help+" Takes a `file`, or - for standard input.")
+		case schema.Type == huma.TypeBoolean:
+			flags.Bool(name, schema.Default == true, help)
+		case schema.Type == huma.TypeInteger:
+			flags.Int(name, 0, help)
+		case schema.Type == huma.TypeString:
+			flags.String(name, "", help)
+		case isStringList(schema):
+			flags.StringArray(name, nil, help+" Repeat it for each `value`.")
+		case isStringMap(schema):
+			flags.StringArray(name, nil, help+" Repeat it for each `'name: value'`.")
+		default:
+			flags.String(name, "", help+" Takes `JSON`, or @file.")
+		}
+		flags.Lookup(name).Hidden = field == tool.Command.Argument || field == tool.Command.Arguments
+	}
+}
+
+// inputFields is the request that the given flags spell.
+func inputFields(flags *pflag.FlagSet, tool *tools.Tool, stdin io.Reader) (map[string]any, error) {
+	fields := map[string]any{}
+	for field, schema := range tool.Input.Schema().Properties {
+		flag := flags.Lookup(flagName(field))
+		if !flag.Changed {
+			continue
+		}
+		var err error
+		switch text := flag.Value.String(); {
+		case slices.Contains(tool.Command.Files, field):
+			fields[field], err = readText(text, stdin)
+		case schema.Type == huma.TypeString:
+			fields[field] = text
+		case isStringList(schema):
+			fields[field] = flag.Value.(pflag.SliceValue).GetSlice()
+		case isStringMap(schema):
+			fields[field], err = namedValues(flag.Value.(pflag.SliceValue).GetSlice())
+		default:
+			fields[field], err = jsonValue(text, stdin)
+		}
+		if err != nil {
+			return nil, fault.New(fault.InvalidInput, "--%s: %v", flag.Name, err)
+		}
+	}
+	return fields, nil
+}
+
+func readText(path string, stdin io.Reader) (string, error) {
+	read := func() ([]byte, error) { return os.ReadFile(path) }
+	if path == "-" {
+		read = func() ([]byte, error) { return io.ReadAll(stdin) }
+	}
+	data, err := read()
+	return string(textenc.Decode(data, "")), err
+}
+
+func namedValues(pairs []string) (map[string]string, error) {
+	values := map[string]string{}
+	for i, pair := range pairs {
+		name, value, ok := strings.Cut(pair, ":")
+		if !ok {
+			return nil, fmt.Errorf("value %d is not of the form 'name: value'", i+1)
+		}
+		values[name] = value
+	}
+	return values, nil
+}
+
+func jsonValue(text string, stdin io.Reader) (value json.RawMessage, err error) {
+	if path, ok := strings.CutPrefix(text, "@"); ok {
+		if text, err = readText(path, stdin); err != nil {
+			return nil, err
+		}
+	}
+	err = json.Unmarshal([]byte(text), &value)
+	return value, err
+}

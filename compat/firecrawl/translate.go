@@ -1,0 +1,219 @@
+package firecrawl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/language"
+
+	"forage/core/fault"
+	"forage/core/page"
+	"forage/core/scrape"
+)
+
+const (
+	day = 24 * time.Hour
+	// selectorWait is how long a wait action gives its element.
+	selectorWait = 30 * time.Second
+)
+
+// job is scrape options in forage's terms, less the URL.
+type job struct {
+	request  scrape.Request
+	formats  map[string]FirecrawlFormatOptions
+	lockdown bool
+	// markDataImages writes a placeholder for each image that exists only as a data: URL.
+	markDataImages bool
+	warnings       []string
+}
+
+func (j *job) warn(format string, args ...any) {
+	j.warnings = append(j.warnings, fmt.Sprintf(format, args...))
+}
+
+func isOff(option *bool) bool { return option != nil && !*option }
+
+// milliseconds takes any number a client may send, such as JavaScript's MAX_SAFE_INTEGER.
+func milliseconds[N int | float64](count N) time.Duration {
+	return time.Duration(min(float64(count), 3e12) * float64(time.Millisecond))
+}
+
+func (m *mount) translate(options *FirecrawlScrapeOptions) (j *job, err error) {
+	j = &job{markDataImages: !isOff(options.RemoveBase64Images), request: scrape.Request{
+		DefaultScheme: "http", Timeout: milliseconds(options.Timeout), WaitFor: milliseconds(options.WaitFor),
+		Headers: options.Headers, Mobile: options.Mobile, AllowBadCertificate: options.SkipTLSVerification,
+		AllowTrackers: isOff(options.BlockAds),
+		View:          page.View{WholePage: isOff(options.OnlyMainContent), KeepDataImages: isOff(options.RemoveBase64Images)},
+	}}
+	request := &j.request
+	if options.Timeout > 0 && options.WaitFor > options.Timeout/2 {
+		return nil, fault.New(fault.InvalidInput, "waitFor must not exceed half of timeout")
+	}
+	if request.View.Include, err = page.ParseSelectors("includeTags", options.IncludeTags); err != nil {
+		return nil, err
+	}
+	if request.View.Exclude, err = page.ParseSelectors("excludeTags", options.ExcludeTags); err != nil {
+		return nil, err
+	}
+	if err := j.translateFormats(options); err != nil {
+		return nil, err
+	}
+	for _, action := range options.Actions {
+		request.Actions = append(request.Actions, action.action())
+	}
+	if options.FastMode && request.Actions == nil && request.Screenshot == nil && request.WaitFor == 0 {
+		request.Render = scrape.RenderNever
+	}
+	j.translateCache(options, m.v1)
+	j.translateParsers(options)
+	j.translateLocation(cmp.Or(options.Location, options.Geolocation))
+	return j, j.noteHostedOptions(options)
+}
+
+var (
+	servedFormats = []string{"markdown", "html", "rawHtml", "links", "images", "attributes", "screenshot", "json", "extract"}
+	otherFormats  = []string{"summary", "question", "query", "highlights", "branding", "changeTracking", "audio", "video", "product", "menu"}
+)
+
+func (j *job) translateFormats(options *FirecrawlScrapeOptions) error {
+	j.formats = map[string]FirecrawlFormatOptions{}
+	var missing []string
+	for _, asked := range options.Formats {
+		format := asked.FirecrawlFormatOptions
+		if format.Type == "screenshot@fullPage" {
+			format.Type, format.FullPage = "screenshot", true
+		}
+		if v1Options := cmp.Or(options.JSONOptions, options.Extract); v1Options != nil && format.Schema == nil {
+			format.FirecrawlSchema = *v1Options
+		}
+		_, repeated := j.formats[format.Type]
+		switch {
+		case slices.Contains(otherFormats, format.Type):
+			missing = append(missing, format.Type)
+		case !slices.Contains(servedFormats, format.Type):
+			return fault.New(fault.InvalidInput, "formats: %q is not one of %s", format.Type, strings.Join(servedFormats, ", "))
+		case (format.Type == "json" || format.Type == "extract") && !strings.HasPrefix(string(format.Schema), "{"):
+			missing = append(missing, format.Type+" without a schema")
+		case format.Type == "screenshot" && repeated:
+			return fault.New(fault.InvalidInput, "formats: only one screenshot may be asked for")
+		default:
+			j.formats[format.Type] = format
+		}
+	}
+	switch {
+	case missing != nil && len(j.formats) == 0:
+		return fault.New(fault.NotImplemented, "formats: forage cannot give %s", strings.Join(missing, ", "))
+	case missing != nil:
+		j.warn("forage cannot give these formats: %s.", strings.Join(missing, ", "))
+	case len(j.formats) == 0:
+		j.formats["markdown"] = FirecrawlFormatOptions{}
+	}
+	if format, ok := j.formats["screenshot"]; ok {
+		j.request.Screenshot = new(format.screenshot())
+	}
+	j.request.WantSource = slices.ContainsFunc([]string{"html", "rawHtml", "attributes", "json", "extract"}, j.wants)
+	return nil
+}
+
+func (j *job) wants(format string) bool {
+	_, ok := j.formats[format]
+	return ok
+}
+
+func (j *job) translateCache(options *FirecrawlScrapeOptions, v1 bool) {
+	maxAge := 2 * day
+	switch {
+	case options.MaxAge != nil:
+		maxAge = milliseconds(*options.MaxAge)
+	case options.Lockdown:
+		maxAge = 2 * 365 * day
+	case v1:
+		maxAge = day
+	}
+	j.lockdown = options.Lockdown
+	j.request.MaxAge = &maxAge
+	j.request.CacheOnly = options.Lockdown || options.MinAge != nil
+	j.request.ForceRefresh = maxAge == 0 && !j.request.CacheOnly
+	j.request.NoStore = isOff(options.StoreInCache) || options.ZeroDataRetention
+	if options.MinAge != nil {
+		j.request.MinAge = milliseconds(*options.MinAge)
+	}
+}
+
+func (j *job) translateParsers(options *FirecrawlScrapeOptions) {
+	j.request.RawPDF = options.Parsers != nil || isOff(options.ParsePDF)
+	for _, parser := range options.Parsers {
+		if parser.Type == "pdf" {
+			j.request.RawPDF, j.request.MaxPDFPages = false, parser.MaxPages
+		}
+		if parser.Type != "pdf" || parser.Mode == "ocr" || parser.Pages || parser.Blocks || parser.PageMarkers {
+			j.warn("parsers: forage reads a PDF's own text as one document, without OCR, pages, blocks or markers.")
+		}
+	}
+}
+
+func (j *job) translateLocation(location *FirecrawlLocation) {
+	if location == nil {
+		return
+	}
+	j.request.Languages = location.Languages
+	if location.Country == "" {
+		return
+	}
+	j.warn("location sets the languages only; FORAGE_PROXY decides where requests come from.")
+	if region, err := language.ParseRegion(location.Country); err == nil && len(location.Languages) == 0 {
+		likely, _ := language.Make("und-" + region.String()).Base()
+		j.request.Languages = []string{likely.String() + "-" + region.String()}
+	}
+}
+
+func (j *job) noteHostedOptions(options *FirecrawlScrapeOptions) error {
+	isSet := func(option any) bool { return option != nil && option != false }
+	// A warning is too easy to miss for a promise of privacy.
+	if isSet(options.RedactPII) {
+		return fault.New(fault.NotImplemented, "redactPII is not supported, and the page would come back unredacted")
+	}
+	for _, option := range []struct {
+		name string
+		set  bool
+	}{
+		{"proxy " + options.Proxy, options.Proxy == "stealth" || options.Proxy == "enhanced"},
+		{"profile", isSet(options.Profile)},
+		{"onlyCleanContent", options.OnlyCleanContent},
+		{"threatProtection", isSet(options.ThreatProtection)},
+		{"auditMetadata", isSet(options.AuditMetadata)},
+	} {
+		if option.set {
+			j.warn("%s belongs to the hosted service and had no effect.", option.name)
+		}
+	}
+	return nil
+}
+
+func (p FirecrawlPicture) screenshot() scrape.Screenshot {
+	screenshot := scrape.Screenshot{FullPage: p.FullPage, Quality: p.Quality}
+	if p.Viewport != nil {
+		screenshot.Viewport = scrape.Viewport(*p.Viewport)
+	}
+	return screenshot
+}
+
+func (a *FirecrawlAction) action() scrape.Action {
+	action := scrape.Action{
+		Type: scrape.ActionType(a.Type), Selector: a.Selector, All: a.All, Text: a.Text, Key: a.Key,
+		Duration: milliseconds(a.Milliseconds), Direction: a.Direction, Script: a.Script,
+		Screenshot: a.screenshot(), PDF: scrape.PDF{Format: a.Format, Landscape: a.Landscape, Scale: a.Scale},
+	}
+	switch {
+	case a.Type == "write":
+		action.Type = "type"
+	case a.Type == "executeJavascript":
+		action.Type = "javascript"
+	case a.Type == "wait" && a.Selector != "":
+		action.Type, action.Duration = "wait_for", cmp.Or(action.Duration, selectorWait)
+	}
+	return action
+}

@@ -1,0 +1,87 @@
+package cache
+
+import (
+	"sync"
+	"time"
+
+	"github.com/goccy/go-json"
+	"github.com/klauspost/compress/zstd"
+
+	"forage/core/guard"
+	"forage/core/page"
+)
+
+// Key names what was asked for.
+type Key struct {
+	URL string
+	// Variant is whatever else changes the response, such as the device and the locale.
+	Variant string
+	// Owner is the name of the API key that asks.
+	Owner string
+}
+
+// Origin says which copies of a page will do.
+type Origin int
+
+// Any is the newest copy that has the page's content, which an unrendered shell has not.
+const (
+	Any Origin = iota
+	Unrendered
+	Rendered
+)
+
+// Entry is a stored response, without its body. Entries are shared and never changed.
+type Entry struct {
+	Key
+	Facts
+	Rendered bool
+	Shared   bool
+	Shell    bool
+	// FetchedAt is when the site last sent or confirmed this copy.
+	FetchedAt time.Time
+	// Rendering is the default view, kept to make hits cheap.
+	Rendering *page.Rendering
+
+	id int64
+}
+
+// Facts is what is known of a response beside its body.
+type Facts struct {
+	FinalURL     string `json:"final_url"`
+	Status       int    `json:"status"`
+	ContentType  string `json:"content_type,omitempty"`
+	ETag         string `json:"etag,omitempty"`
+	LastModified string `json:"last_modified,omitempty"`
+	// Trail is every address that the content came through, for the guard to judge a hit by.
+	Trail       []guard.Hop `json:"trail"`
+	ContentHash string      `json:"content_hash"`
+	// Renderer identifies the code and model that made the Rendering.
+	Renderer string `json:"renderer"`
+}
+
+// With these constant options neither constructor fails.
+var (
+	compressor = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(true), zstd.WithWindowSize(1<<20), zstd.WithZeroFrames(true))
+		return encoder
+	})
+	decompressor = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil)
+		return decoder
+	})
+)
+
+func compress(plain []byte) []byte {
+	return compressor().EncodeAll(plain, make([]byte, 0, len(plain)/4+64))
+}
+
+func decompress(packed []byte) ([]byte, error) { return decompressor().DecodeAll(packed, nil) }
+
+func unpackRendering(packed []byte) (*page.Rendering, error) {
+	encoded, err := decompress(packed)
+	if err != nil {
+		return nil, err
+	}
+	rendering := new(page.Rendering)
+	return rendering, json.Unmarshal(encoded, rendering)
+}

@@ -1,0 +1,46 @@
+package page
+
+import (
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+
+	"forage/core/fault"
+	"forage/core/markdown"
+)
+
+// View is one way to read a page. Its zero value is the main content as markdown.
+type View struct {
+	Format         markdown.Format
+	WholePage      bool
+	IncludeReplies bool
+	RemoveImages   bool
+	// KeepDataImages keeps images that exist only as data: URLs.
+	KeepDataImages bool
+	// Include, if set, replaces the choice of main content. Exclude applies on top of either.
+	Include, Exclude cascadia.SelectorGroup
+	// Section is the text of a heading, and SectionIndex chooses among several that match.
+	Section      string
+	SectionIndex int
+}
+
+// IsDefault reports whether v is the view that the cache keeps ready.
+func (v View) IsDefault() bool {
+	return v.Format == markdown.Markdown && !v.WholePage && !v.IncludeReplies && !v.RemoveImages && !v.KeepDataImages &&
+		v.Include == nil && v.Exclude == nil && v.Section == ""
+}
+
+// ParseSelectors compiles a caller's CSS selectors; option names them in an error.
+func ParseSelectors(option string, selectors []string) (group cascadia.SelectorGroup, err error) {
+	for _, selector := range selectors {
+		if strings.TrimSpace(selector) == "" {
+			continue
+		}
+		parsed, err := cascadia.ParseGroup(selector)
+		if err != nil {
+			return nil, fault.New(fault.InvalidInput, "%s: %q is not a CSS selector: %v", option, selector, err)
+		}
+		group = append(group, parsed...)
+	}
+	return group, nil
+}

@@ -1,0 +1,141 @@
+package scrape
+
+import (
+	"context"
+	"net/url"
+	"time"
+
+	"forage/browserpool"
+	"forage/core/page"
+)
+
+// The browser's vocabulary, for adapters, which may not import it themselves.
+type (
+	// Action is one step in the browser.
+	Action = browserpool.Action
+	// ActionType names what an Action does.
+	ActionType = browserpool.ActionType
+	// ActionResult is the outcome of an Action.
+	ActionResult = browserpool.ActionResult
+	// Screenshot describes a picture of the page.
+	Screenshot = browserpool.Screenshot
+	// Viewport is a size in CSS pixels.
+	Viewport = browserpool.Viewport
+	// PDF describes a print of the page.
+	PDF = browserpool.PDF
+	// File is a screenshot or a print.
+	File = browserpool.File
+)
+
+// RenderMode says when the browser is used.
+type RenderMode string
+
+// The zero value is RenderAuto.
+const (
+	RenderAuto   RenderMode = "auto"
+	RenderAlways RenderMode = "always"
+	RenderNever  RenderMode = "never"
+)
+
+// Request is one page to scrape. Only URL is required.
+type Request struct {
+	URL string
+	// DefaultScheme is for a URL without one; it is https unless set.
+	DefaultScheme string
+	View          page.View
+	// WantSource asks for Result.Page and Result.Body.
+	WantSource bool
+	Timeout    time.Duration
+
+	// MaxAge is the oldest copy that is served without asking the site, and MinAge the youngest.
+	MaxAge       *time.Duration
+	MinAge       time.Duration
+	ForceRefresh bool
+	// CacheOnly serves a copy of any age, and never asks the site.
+	CacheOnly bool
+	NoStore   bool
+
+	Browser, OS string
+	Mobile      bool
+	Languages   []string
+	Headers     map[string]string
+	Proxy       string
+	UseAuth     bool
+	// AllowBadCertificate applies only after a certificate has failed.
+	AllowBadCertificate bool
+
+	Render        RenderMode
+	WaitFor       time.Duration
+	Actions       []Action
+	Screenshot    *Screenshot
+	AllowTrackers bool
+
+	// NoRetries and Admit are as in fetch.Options. A fetch with Admit is cached, but not shared.
+	NoRetries bool
+	Admit     func(target *url.URL) error
+
+	// MaxPDFPages limits how much of a PDF is read. RawPDF gives its bytes in Result.Body, unread.
+	MaxPDFPages int
+	RawPDF      bool
+}
+
+// Method is the rung that produced a result.
+type Method string
+
+// The methods. Over TLS, HTTP always has a browser's handshake.
+const (
+	FromCache   Method = "cache"
+	OverHTTP    Method = "http"
+	OverTLS     Method = "tls-impersonation"
+	FromBrowser Method = "browser"
+)
+
+// Result is a scraped page. Status may be any that the site gave.
+type Result struct {
+	URL         *url.URL
+	Status      int
+	ContentType string
+	Method      Method
+	// Rendering is the view that was asked for.
+	Rendering *page.Rendering
+	// ContentHash is that of the default view, whichever was asked for.
+	ContentHash string
+	// CachedAt is set for a copy from the cache, and is when the site last sent or confirmed it.
+	CachedAt           time.Time
+	Stale, Revalidated bool
+	// Change is set when the site was asked and there was an earlier copy.
+	Change *Change
+	// JSRequired reports that the HTML alone lacks the content.
+	JSRequired bool
+	RetryAfter time.Duration
+	// Local reports that the caller's local standing extends to what this page links to.
+	Local    bool
+	Warnings []string
+
+	Page *page.Page
+	Body []byte
+
+	Screenshot *File
+	Actions    []ActionResult
+}
+
+// Caller is who asks. The interface that took the call puts it in the context.
+type Caller struct {
+	// Key names the API key; it is empty without authentication.
+	Key string
+	// Local is the CLI, or REST on a loopback server without a token.
+	Local bool
+}
+
+type callerKey struct{}
+
+// WithCaller returns a context that carries caller.
+func WithCaller(ctx context.Context, caller Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
+}
+
+// CallerOf returns the caller in ctx, or one with the least rights.
+func CallerOf(ctx context.Context) Caller {
+	caller, _ := ctx.Value(callerKey{}).(Caller)
+	return caller
+}

@@ -1,0 +1,3 @@
+package tools
+
+func cacheTools(Limits) []*Tool { return nil }

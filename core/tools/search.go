@@ -1,0 +1,6 @@
+package tools
+
+// SearchServices is what the search tools work with.
+type SearchServices struct{}
+
+func searchTools(Limits) []*Tool { return nil }
