@@ -36,6 +36,13 @@ func keptIn(t *testing.T, content string) (k kept) {
 	return k
 }
 
+// holdsEachLine allows for Defuddle dropping what looks like an empty link from code.
+func holdsEachLine(got, want string) bool {
+	return slices.EqualFunc(strings.Split(got, "\n"), strings.Split(want, "\n"), func(got, want string) bool {
+		return got == want || strings.Contains(got, "[](") && strings.HasSuffix(got, strings.TrimSpace(want))
+	})
+}
+
 func TestKeepsTheCodeFootnotesAndImagesThatDefuddleKeeps(t *testing.T) {
 	corpus.Require(t)
 	dir, err := corpus.Dir("markup")
@@ -57,7 +64,7 @@ func TestKeepsTheCodeFootnotesAndImagesThatDefuddleKeeps(t *testing.T) {
 		got := keptIn(t, render(t, read(path), markdown.Options{}).Content)
 		want := keptIn(t, read(strings.TrimSuffix(path, ".html.gz")+".md.gz"))
 		want.listings = want.listings[1:] // the first holds the page's metadata
-		if !slices.Equal(got.listings, want.listings) || got.notes != want.notes || got.images < want.images {
+		if !slices.EqualFunc(got.listings, want.listings, holdsEachLine) || got.notes != want.notes || got.images < want.images {
 			t.Errorf("%s:\ngot  %+v\nwant %+v", filepath.Base(path), got, want)
 		}
 	}

@@ -1,6 +1,9 @@
 package markdown_test
 
 import (
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -8,6 +11,7 @@ import (
 	"golang.org/x/net/html"
 
 	"forage/core/dom"
+	"forage/core/fault"
 	"forage/core/markdown"
 )
 
@@ -24,23 +28,59 @@ func FuzzRender(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, format := range formats {
-			result, err := markdown.Render(root, markdown.Options{Format: format, Base: base, Omit: omitted(root)})
-			if err != nil {
-				return
-			}
-			if !utf8.ValidString(result.Content) {
-				t.Fatalf("format %d is not UTF-8: %q", format, result.Content)
-			}
-			switch format {
-			case markdown.Markdown:
-				requireHarmless(t, parseBack(t, result.Content), result.Content)
-			case markdown.HTML:
-				requireHarmless(t, parse(t, result.Content), result.Content)
-			case markdown.Text:
-			}
-		}
+		requireSound(t, root, omitted(root))
 	})
+}
+
+// Pieces of the fixtures in a random order reach the recognisers far more often than random bytes.
+func TestShuffledMarkupWithAnyRootAndOmissionsRendersSoundly(t *testing.T) {
+	var pages [][]string
+	files := fixtureFiles(t)
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		for _, fixture := range files[path] {
+			pages = append(pages, strings.SplitAfter(fixture.page, ">"))
+		}
+	}
+	for seed := range uint64(5000) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		var pieces []string
+		for range 1 + random.IntN(4) {
+			page := pages[random.IntN(len(pages))]
+			from := random.IntN(len(page)) * random.IntN(2)
+			pieces = slices.Insert(pieces, random.IntN(len(pieces)+1), page[from:max(from, len(page)-random.IntN(6))]...)
+		}
+		root, omit := parse(t, strings.Join(pieces, "")), dom.Omitted{}
+		chosen := root
+		dom.Walk(root, func(n *html.Node) bool {
+			omit[n] = random.IntN(30) == 0
+			if n.Type == html.ElementNode && random.IntN(40) == 0 {
+				chosen = n
+			}
+			return true
+		})
+		requireSound(t, chosen, omit)
+	}
+}
+
+func requireSound(t *testing.T, root *html.Node, omit dom.Omitted) {
+	t.Helper()
+	for _, format := range formats {
+		result, err := markdown.Render(root, markdown.Options{Format: format, Base: base, Omit: omit})
+		if fault.Is(err, fault.ContentTooComplex) {
+			return
+		}
+		if err != nil || !utf8.ValidString(result.Content) {
+			t.Fatalf("format %d: %q, %v", format, result.Content, err)
+		}
+		switch format {
+		case markdown.Markdown:
+			back := parseBack(t, result.Content)
+			requireHarmless(t, back, result.Content)
+		case markdown.HTML:
+			requireHarmless(t, parse(t, result.Content), result.Content)
+		case markdown.Text:
+		}
+	}
 }
 
 func requireHarmless(t *testing.T, root *html.Node, content string) {

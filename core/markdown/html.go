@@ -114,7 +114,7 @@ func (c *cleaner) replaced(n *html.Node) bool {
 		}
 	}
 	switch {
-	case n.DataAtom == atom.Img:
+	case n.DataAtom == atom.Img || n.Data == "amp-img":
 		c.img(n)
 	case c.shown[n] != "":
 		c.html.WriteString("<a")

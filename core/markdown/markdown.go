@@ -81,8 +81,8 @@ func ImageURL(img *html.Node, base *url.URL) string {
 	return safeAddress(base, media.ImageSource(img))
 }
 
-// Links lists the targets of the links at and below root, as Result.Links does, without rendering.
-// It stops at MaxRepeatedBytes of addresses.
+// Links lists the targets of the links at and below root without rendering, so without embedded
+// players. It stops at MaxRepeatedBytes of addresses.
 func Links(root *html.Node, base *url.URL, omit dom.Omitted) []string {
 	var links addresses
 	dom.Walk(root, func(n *html.Node) bool {

@@ -210,6 +210,10 @@ func (r *renderer) leaf(n *html.Node) bool {
 	case atom.Svg, atom.Select, atom.Textarea:
 		r.out.Space()
 	case 0:
+		if n.Data == "amp-img" {
+			r.image(n)
+			return true
+		}
 		return tex.IsTag(n) && r.formula(n) || r.embed(n) || n.Data == "d-footnote" && r.sidenote(n)
 	default:
 		return dom.HoldsNoProse(n) || isCodeChrome(n)

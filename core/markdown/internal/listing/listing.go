@@ -75,18 +75,12 @@ type copier struct {
 	barAhead bool
 }
 
-// children copies what is below n. Outside a pre, line feeds between elements only format the source.
 func (c *copier) children(n *html.Node, preformatted bool) {
 	for child := n.FirstChild; child != nil; child = child.NextSibling {
 		switch {
 		case child.Type == html.TextNode:
-			if c.omit[child] && !tree.IsBlank(child) || isSourceFormatting(child, preformatted) {
-				continue
-			}
-			if !preformatted && child.PrevSibling != nil && child.PrevSibling.DataAtom == atom.Br {
-				c.text(strings.TrimLeft(child.Data, "\n\t "))
-			} else {
-				c.text(child.Data)
+			if !c.omit[child] || tree.IsBlank(child) {
+				c.text(c.withoutFormatting(child, preformatted))
 			}
 		case child.DataAtom == atom.Br:
 			c.code, c.owed = append(c.code, '\n'), false
@@ -97,12 +91,19 @@ func (c *copier) children(n *html.Node, preformatted bool) {
 	}
 }
 
-func isSourceFormatting(text *html.Node, preformatted bool) bool {
-	switch text.Parent.DataAtom {
-	case atom.Table, atom.Tbody, atom.Tr, atom.Ol:
-		return tree.IsBlank(text)
+// withoutFormatting drops the white space that only lays out the page's source.
+func (c *copier) withoutFormatting(text *html.Node, preformatted bool) string {
+	blank := strings.Trim(text.Data, " \t\n") == ""
+	breaks := blank && strings.Contains(text.Data, "\n")
+	switch parent, next := text.Parent.DataAtom, text.NextSibling; {
+	case blank && (parent == atom.Table || parent == atom.Tbody || parent == atom.Tr || parent == atom.Ol), breaks && !preformatted:
+		return ""
+	case breaks && c.owed && next != nil && isLine(next, dom.Attr(next, "class")):
+		return strings.Trim(text.Data, " \t")
+	case !preformatted && text.PrevSibling != nil && text.PrevSibling.DataAtom == atom.Br:
+		return strings.TrimLeft(text.Data, "\n\t ")
 	}
-	return !preformatted && strings.Contains(text.Data, "\n") && strings.Trim(text.Data, " \t\n") == ""
+	return text.Data
 }
 
 func (c *copier) element(n *html.Node, preformatted bool) {

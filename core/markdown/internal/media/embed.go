@@ -16,6 +16,7 @@ import (
 // unknown sites are mostly adverts and widgets.
 func Embed(n *html.Node, base *url.URL) string {
 	switch {
+	case isBackdrop(n):
 	case n.DataAtom == atom.Video || n.DataAtom == atom.Audio:
 		address := ""
 		tree.Near(n, 16, func(source *html.Node) bool {
@@ -40,6 +41,13 @@ func Embed(n *html.Node, base *url.URL) string {
 		}
 	}
 	return ""
+}
+
+// isBackdrop is true of a silent video that a visitor cannot control, outside a figure.
+func isBackdrop(n *html.Node) bool {
+	_, muted := dom.LookupAttr(n, "muted")
+	_, controls := dom.LookupAttr(n, "controls")
+	return n.DataAtom == atom.Video && muted && !controls && (n.Parent == nil || n.Parent.DataAtom != atom.Figure)
 }
 
 const youTube = "https://www.youtube.com/watch?v="

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"forage/core/dom"
 )
@@ -14,9 +15,10 @@ import (
 // maxSkipped is how many blank nodes may lie between two neighbours.
 const maxSkipped = 8
 
-// IsBlank reports whether n is white space or a comment.
+// IsBlank reports whether n is white space, a comment, or a style element, which CSS-in-JS
+// libraries put between any two nodes.
 func IsBlank(n *html.Node) bool {
-	return n.Type != html.ElementNode && (n.Type == html.CommentNode || n.Type == html.TextNode && isSpace(n.Data))
+	return n.DataAtom == atom.Style || n.Type == html.CommentNode || n.Type == html.TextNode && isSpace(n.Data)
 }
 
 func isSpace(s string) bool {
