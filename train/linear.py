@@ -12,7 +12,6 @@ from dump import Array
 from modelfile import Lexicon, encode_lexicons
 
 ITERATIONS = 30
-T = dict(tp=200.0, tb=3.0)
 # Tokens below this are signs and the token for numbers, which every language shares.
 FIRST_WORD_TOKEN = 0x20000
 
@@ -81,7 +80,7 @@ class Linear:
         cells = np.concatenate(path_rows), np.concatenate(path_styles)
         paths = sparse.csr_matrix((np.ones(len(cells[0]), np.float32), cells), shape=(len(blocks), len(d.style_page)))
         matrix = sparse.hstack([paths @ d.names.matrix, d.wording.matrix[blocks]], format="csr")
-        return Task(matrix, d.label[blocks], weight[blocks], d.block_page[blocks], penalty=0.6)
+        return Task(matrix, d.label[blocks], weight[blocks], d.block_page[blocks], penalty=0.25)
 
     def _name_tasks(self) -> list[Task]:
         d = self.data
@@ -97,9 +96,9 @@ class Linear:
             above[wrapper] = d.parent[above[wrapper]]
         amid = (content[above] - content) > 0.4 * (size[above] - size) + 1e-6
         return [
-            self._style_task(purity, size, penalty=0.15),
-            self._style_task(purity, size * amid, penalty=0.15),
-            self._style_task(fit**3, size * (size > 0.15), penalty=0.4),
+            self._style_task(purity, size, penalty=0.25),
+            self._style_task(purity, size * amid, penalty=0.25),
+            self._style_task(fit**3, size * (size > 0.15), penalty=0.6),
         ]
 
     def _style_task(self, target: Array, weight: Array, penalty: float) -> Task:
@@ -108,7 +107,7 @@ class Linear:
         total = np.bincount(d.style, weight, len(d.style_page))
         mean = np.bincount(d.style, weight * target, len(total)) / np.maximum(total, 1e-9)
         pooled = thin(np.sqrt(np.clip(total, 0, 0.5)), 0.15, seed=2)
-        return Task(d.names.matrix, mean, pooled, d.style_page, penalty * 4)
+        return Task(d.names.matrix, mean, pooled, d.style_page, penalty)
 
     def _word_tasks(self) -> list[Task]:
         d = self.data
@@ -122,17 +121,17 @@ class Linear:
         weight = np.sqrt(d.weight)
         lead_weight = np.sqrt(np.maximum(following, 0)) * (d.words <= 12) * np.where(d.is_heading, 1, 0.15)
         return [
-            Task(d.wording.matrix, d.label, thin(weight, 0.2, seed=3), d.block_page, penalty=0.5),
-            Task(d.wording.matrix, d.label, thin(weight * close, 0.1, seed=4), d.block_page, penalty=0.5),
-            Task(d.wording.matrix, lead, thin(lead_weight, 0.1, seed=5), d.block_page, penalty=0.5),
+            Task(d.wording.matrix, d.label, thin(weight, 0.2, seed=3), d.block_page, penalty=0.25),
+            Task(d.wording.matrix, d.label, thin(weight * close, 0.1, seed=4), d.block_page, penalty=0.25),
+            Task(d.wording.matrix, lead, thin(lead_weight, 0.1, seed=5), d.block_page, penalty=0.25),
         ]
 
     def _fit_types(self, chosen: Array, facts: Bags, known: Array) -> Array:
-        d, penalty, lanes = self.data, T["tp"], 8
+        d, penalty, lanes = self.data, 80.0, 8
         pages = np.flatnonzero(chosen)
         # The pages without a type are nearly all articles.
         truth = np.eye(len(d.dump.types))[[d.dump.types.index(d.pages[page].type or "article") for page in pages]]
-        weight = np.where(d.is_weak[pages], 0.5, 1 + T["tb"] * (1 - truth[:, 0]))[:, None]
+        weight = np.where(d.is_weak[pages], 0.5, 1 + 3 * (1 - truth[:, 0]))[:, None]
         matrix = facts.matrix[pages]
         scale = (known / np.sqrt(0.05 * np.asarray(matrix.power(2).sum(axis=0)).ravel() + penalty))[:, None]
 

@@ -33,7 +33,7 @@ class Lexicon:
 
 
 def encode_lexicons(width: int, lexicons: list[Lexicon]) -> bytes:
-    """A model without rounds. Each round's network and trees are appended to it."""
+    """The linear part of a model. The network and the trees are appended to it."""
     return MAGIC + struct.pack("<I", width) + b"".join(lexicon.encode() for lexicon in lexicons)
 
 
@@ -48,18 +48,18 @@ def encode_network(hidden: Array, mean: Array, bias: Array, outputs: Array) -> b
     return bytes(np.vstack([rounded, biases]).astype("<i4").tobytes() + outputs.astype("<f4").tobytes())
 
 
-def encode_forest(trees: list[dict[str, Any]], share: float) -> bytes:
+def encode_forest(trees: list[dict[str, Any]]) -> bytes:
     """Pads each of LightGBM's dumped trees to a complete one."""
-    return struct.pack("<I", len(trees)) + b"".join(_encode_tree(tree["tree_structure"], share) for tree in trees)
+    return struct.pack("<I", len(trees)) + b"".join(_encode_tree(tree["tree_structure"]) for tree in trees)
 
 
-def _encode_tree(root: dict[str, Any], share: float) -> bytes:
+def _encode_tree(root: dict[str, Any]) -> bytes:
     features, thresholds = bytearray(LEAVES), bytearray(LEAVES)
     leaves = np.zeros(LEAVES, dtype="<i2")
 
     def place(node: dict[str, Any], index: int) -> None:
         if index >= LEAVES:
-            leaves[index - LEAVES] = np.clip(round(node["leaf_value"] * share * LEAF_STEPS), -32767, 32767)
+            leaves[index - LEAVES] = np.clip(round(node["leaf_value"] * LEAF_STEPS), -32767, 32767)
             return
         if "split_feature" in node:
             features[index], thresholds[index] = node["split_feature"], int(node["threshold"])

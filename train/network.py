@@ -9,12 +9,12 @@ from modelfile import HIDDEN_UNITS, encode_network
 BATCH = 256
 EPOCHS = 8
 LEARNING_RATE = 0.003
-DECAY = 0.002
-DROPOUT = 0.2
+DECAY = 0.003
+DROPOUT = 0.15
 
 
-def fit_network(rows: Array, label: Array, weight: Array, share: float) -> bytes:
-    """Trains with Adam. The network's log odds are scaled by its share in the round."""
+def fit_network(rows: Array, label: Array, weight: Array) -> bytes:
+    """Trains with Adam."""
     random = np.random.default_rng(1)
     mean, deviation = rows.mean(axis=0, dtype=np.float64), rows.std(axis=0, dtype=np.float64) + 0.3
     inputs = (rows - mean.astype(np.float32)) / deviation.astype(np.float32)
@@ -45,4 +45,4 @@ def fit_network(rows: Array, label: Array, weight: Array, share: float) -> bytes
             momentum += 0.1 * (gradient - momentum)
             variance += 0.01 * (gradient * gradient - variance)
             parameter -= rate * momentum / (np.sqrt(variance / (1 - 0.99**step)) + 1e-8)
-    return encode_network(hidden / deviation[:, None], mean, bias, np.append(output, offset) * share)
+    return encode_network(hidden / deviation[:, None], mean, bias, np.append(output, offset))

@@ -5,16 +5,24 @@ import (
 	"forage/core/extract/outline"
 )
 
+// chrome is where a page puts what is not its content.
+const chrome = outline.InNav | outline.InFooter | outline.InAside | outline.InDialog
+
 // chooser turns the probabilities of a page's blocks into a selection. It is pooled for its memory.
 type chooser struct {
 	page   outline.Page
 	scorer model.Scorer
+	// plain is what isPlain says of the page.
+	plain bool
 	// keep has an entry for each block.
 	keep []bool
 	// before[i] totals the blocks before block i, as of the last call of tally.
 	before []totals
 	// keptLeaves[i] counts the kept leaves before leaf i.
 	keptLeaves []int32
+	// kinds and balance are scratch space.
+	kinds   outline.Index
+	balance []int32
 }
 
 type totals struct {
@@ -33,9 +41,13 @@ func (c *chooser) release() {
 func (c *chooser) choose(includeReplies bool) {
 	c.keepLikely()
 	c.tally()
-	if c.isPlain() {
+	if c.plain = c.isPlain(); c.plain {
 		c.completePlainPage()
+	} else {
+		c.restoreProse()
+		c.dropRepeats()
 	}
+	c.tally()
 	c.settleReplies(includeReplies)
 	c.tally()
 	c.keepWhole()

@@ -87,7 +87,9 @@ func (m *Model) Main(root *html.Node, opts Options) Selection {
 	c.page.Read(root, hidden, model.Site(opts.Meta))
 	c.scorer.Score(m.learned, &c.page, opts.Meta)
 	c.choose(opts.IncludeReplies)
-	if selection, ok := c.fromData(root, opts.Meta); ok {
+	if built, pageType := c.fromData(root, opts.Meta); built != nil {
+		selection := Visible(built)
+		selection.PageType = pageType
 		return selection
 	}
 	return Selection{Root: root, Omit: c.omitted(hidden), PageType: c.scorer.PageType}

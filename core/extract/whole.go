@@ -16,6 +16,9 @@ func (c *chooser) keepWhole() {
 			continue
 		}
 		sum := c.within(e.Blocks)
+		if e.Tag == outline.Figure && sum.keptBlocks == 0 && c.illustratesContent(e) {
+			c.set(e.Blocks, true)
+		}
 		if sum.keptBlocks == 0 || sum.keptBlocks == e.Blocks.Len() {
 			i = e.End - 1
 		} else if c.isIndivisible(i) {
@@ -23,6 +26,14 @@ func (c *chooser) keepWhole() {
 			i = e.End - 1
 		}
 	}
+}
+
+// illustratesContent reports whether a figure stands within kept text. One that follows the headline
+// or ends the text is left to the model, as is one that links elsewhere.
+func (c *chooser) illustratesContent(figure *outline.Element) bool {
+	sum := c.within(figure.Blocks)
+	return figure.Blocks.Len() > 0 && c.isKept(figure.Blocks.Start-1) && c.isKept(figure.Blocks.End) &&
+		c.before[figure.Blocks.Start].keptProse > int32(K("figure", 60)) && 2*sum.linkWords <= sum.words && figure.Within&chrome == 0
 }
 
 func (c *chooser) isIndivisible(element int32) bool {

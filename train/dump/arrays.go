@@ -82,7 +82,7 @@ func (a arrays) addTokens(s *sample, scorer *model.Scorer) {
 // addRows adds the features of the blocks that are still open.
 func (a arrays) addRows(s *sample, scorer *model.Scorer) {
 	rows, open := a["rows:u1"], make([]int32, len(s.page.Blocks))
-	for block, row := range scorer.NextRows() {
+	for block, row := range scorer.Rows() {
 		rows = append(rows, row[:model.Width]...)
 		open[block] = 1
 	}

@@ -16,7 +16,7 @@ import (
 type request struct {
 	// Want is "tokens" or "rows".
 	Want string `json:"want"`
-	// Model is the file of the model so far, whose next round the rows are for.
+	// Model is the file of a model, whose linear part the rows build on.
 	Model string `json:"model"`
 	Pages []int  `json:"pages"`
 }

@@ -2,7 +2,7 @@ package model
 
 import "forage/core/extract/outline"
 
-// belief sums up the probabilities of the last round, for the next one to see.
+// belief sums up the linear probabilities of the blocks around each block.
 type belief struct {
 	logOdds []uint8
 	// mass[i] is the words of content expected before block i.

@@ -5,7 +5,7 @@ import "forage/core/extract/outline"
 const (
 	// glanceWidth is the leading part of a block's shape that its neighbours see too.
 	glanceWidth = 9
-	blockWidth  = 54
+	blockWidth  = 56
 )
 
 type block struct {
@@ -29,7 +29,7 @@ type copies struct {
 }
 
 type sums struct {
-	words, linkWords, prose, headings, prices, numbers, tokens, topic int32
+	words, linkWords, prose, headings, prices, numbers, tokens, topic, texts int32
 	// amid is amidHead times words.
 	amid float32
 }
@@ -38,7 +38,7 @@ func (s *Scorer) between(span outline.Span) sums {
 	a, b := &s.sums[span.Start], &s.sums[span.End]
 	return sums{
 		b.words - a.words, b.linkWords - a.linkWords, b.prose - a.prose, b.headings - a.headings,
-		b.prices - a.prices, b.numbers - a.numbers, b.tokens - a.tokens, b.topic - a.topic, b.amid - a.amid,
+		b.prices - a.prices, b.numbers - a.numbers, b.tokens - a.tokens, b.topic - a.topic, b.texts - a.texts, b.amid - a.amid,
 	}
 }
 
@@ -88,6 +88,7 @@ func (s *Scorer) measureBlocks() {
 		sum.numbers += text.Numbers
 		sum.tokens += text.Tokens.Len()
 		sum.topic += b.topic
+		sum.texts += text.Marks
 		sum.amid += b.weights[amidHead] * float32(text.Words)
 		s.sums[i+1] = sum
 	}
@@ -148,13 +149,12 @@ func (s *Scorer) describeBlock(i int32) {
 	owner := &s.elements[text.Owner]
 	same, kin := s.copies[b.copies], &s.families[s.elements[text.Box].family]
 	headline, tokens := max(s.Headline, 0), text.Tokens.Len()
-	var joinsNext, joinsPrevious int32
+	var joinsNext int32
 	if int(i)+1 < len(s.blocks) {
 		joinsNext = owner.depth - s.elements[p.Common(text.Owner, p.Blocks[i+1].Owner)].depth
 	}
-	if i > 0 {
-		joinsPrevious = owner.depth - s.elements[p.Common(text.Owner, p.Blocks[i-1].Owner)].depth
-	}
+	previous := &p.Blocks[max(i-1, 0)]
+	joinsPrevious := owner.depth - s.elements[p.Common(text.Owner, previous.Owner)].depth
 	b.shape = [blockWidth]uint8{
 		magnitude(text.Words),
 		share(text.LinkWords, text.Words),
@@ -182,7 +182,9 @@ func (s *Scorer) describeBlock(i int32) {
 		magnitude(text.Breaks),
 		share(text.Words, text.Marks*16),
 		magnitude(text.Leaves.Len() - text.Marks),
-		flag(i > 0 && p.Blocks[i-1].Leaves.End < text.Leaves.Start),
+		magnitude(text.Leaves.Start - previous.Leaves.End),
+		magnitude(text.Fields - previous.Fields),
+		magnitude(p.Blocks[min(int(i)+4, len(s.blocks)-1)].Fields - p.Blocks[max(i-4, 0)].Fields),
 		share(b.title, tokens),
 		share(b.summary, tokens),
 		share(b.body, tokens) + flag(s.claims.hasBody),

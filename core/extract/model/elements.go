@@ -3,10 +3,12 @@ package model
 import "forage/core/extract/outline"
 
 const (
-	elementWidth = 15
+	elementWidth = 16
 	relatives    = 6
 	// regionWords is the size from which an element is a part of the page, not a detail of one.
 	regionWords = 100
+	// suspicious is the sum of pureHead and stayHead below which a name is one of clutter.
+	suspicious = -2
 )
 
 // element is what is known of an element from those above it. Wrappers around the same blocks count
@@ -20,6 +22,8 @@ type element struct {
 	// region, trunk and card are the lowest elements, this one included, that hold regionWords, a third
 	// of the page's prose, and several blocks in a form that repeats. limb is the way down from trunk.
 	region, trunk, limb, card int32
+	// suspect is what Scorer.Suspect says.
+	suspect int32
 	// meeting is the lowest element that holds the headline too.
 	meeting int32
 	// joint and stays are sums from the root down; the others are extremes.
@@ -78,6 +82,9 @@ func (s *Scorer) inherit(i int32) {
 	e.joint += weights[jointHead]
 	e.stays += min(weights[stayHead], 0)
 	e.worstStay, e.worstPure = min(e.worstStay, weights[stayHead]), min(e.worstPure, weights[pureHead])
+	if e.suspect == 0 && s.page.Styles[node.Style].Named && weights[pureHead]+weights[stayHead] < suspicious && !node.Blocks.Has(s.Headline) {
+		e.suspect = i
+	}
 	e.bestFrame = max(e.bestFrame, weights[frameHead])
 	if node.Blocks == s.page.Elements[node.Parent].Blocks {
 		e.levelStay, e.levelFrame = min(e.levelStay, weights[stayHead]), max(e.levelFrame, weights[frameHead])
@@ -131,6 +138,7 @@ func (s *Scorer) describeElement(i int32) {
 		s.opening(node.Blocks),
 		share(s.topicality(sum), 1),
 		share(2*sum.prices, node.Blocks.Len()),
+		share(node.Leaves.Len()-sum.texts, node.Blocks.Len()),
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package model gives each block of a page the probability that it is main content.
 //
-// Linear weights over hashed tokens come first, then rounds of a small network and boosted trees, each
-// of which sees the probabilities of the one before. Training reads its features from this package too.
+// Linear weights over hashed tokens come first, then a small network and boosted trees that see their
+// scores and the shape of the page. Training reads its features from this package too.
 package model
 
 import (
@@ -18,11 +18,7 @@ const magic = "forage-select-1\n"
 type Model struct {
 	names, words lexicon[[heads]int8]
 	types        lexicon[[typeLanes]int8]
-	rounds       []round
-}
-
-// round adds the log odds of a network to those of some trees, or of none.
-type round struct {
+	// network and trees are absent while the trainer gathers their inputs.
 	network *network
 	trees   forest
 }
@@ -46,11 +42,11 @@ func Parse(file []byte) (*Model, error) {
 		}
 		return w
 	})
-	for len(r.rest) > 0 {
-		m.rounds = append(m.rounds, round{readNetwork(&r), readForest(&r)})
+	if len(r.rest) > 0 {
+		m.network, m.trees = readNetwork(&r), readForest(&r)
 	}
-	if r.short {
-		return nil, errors.New("the model file is cut short")
+	if r.short || len(r.rest) > 0 {
+		return nil, errors.New("the model file has the wrong length")
 	}
 	return m, nil
 }

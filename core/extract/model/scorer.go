@@ -9,8 +9,10 @@ import (
 
 const (
 	batchSize = 32
-	// hopeless is the log odds below which a block skips the later rounds.
-	hopeless = -4.2
+	// hopeless is the linear log odds below which a block is plainly not content.
+	hopeless = -6
+	// sure is the network's log odds beyond which the trees are not asked.
+	sure = 3
 )
 
 // Scorer scores one page at a time and reuses its memory. The zero value is ready.
@@ -40,13 +42,12 @@ type Scorer struct {
 	knownWords uint8
 	pageShape  [pageWidth]uint8
 	belief     belief
-	rounds     int
 	rows       [batchSize]Row
 }
 
 // Score runs all of the model on a page.
 func (s *Scorer) Score(m *Model, page *outline.Page, meta *metadata.Metadata) {
-	s.model, s.page, s.rounds = m, page, 0
+	s.model, s.page = m, page
 	s.claims.read(meta)
 	s.weighStyles()
 	s.measureBlocks()
@@ -54,8 +55,9 @@ func (s *Scorer) Score(m *Model, page *outline.Page, meta *metadata.Metadata) {
 	s.describePage(meta)
 	s.describeElements()
 	s.describeBlocks()
-	for _, r := range m.rounds {
-		s.runRound(r)
+	s.summarizeBelief()
+	if m.network != nil {
+		s.refine()
 	}
 }
 
@@ -65,16 +67,24 @@ func (s *Scorer) Family(element int32) int32 { return s.elements[element].family
 // Original is the first block that has the same words as the given one.
 func (s *Scorer) Original(block int32) int32 { return s.copies[s.blocks[block].copies].first }
 
+// Suspect is the highest element, from the given one up, whose names are those of clutter, or zero.
+func (s *Scorer) Suspect(element int32) int32 { return s.elements[element].suspect }
+
+// Wording is the log odds that some blocks are content by their words alone.
+func (s *Scorer) Wording(blocks outline.Span) float32 {
+	sum := s.between(blocks)
+	return sum.amid / float32(max(sum.words, 1))
+}
+
 // Families is one more than the greatest Family.
 func (s *Scorer) Families() int { return len(s.families) }
 
-// NextRows are the blocks that one more round would score, with their features. A row is valid
-// until the next one.
-func (s *Scorer) NextRows() iter.Seq2[int, *Row] {
+// Rows are the features of the blocks that the linear scores leave open, after a Score with a model
+// that has only those. A row is valid until the next one.
+func (s *Scorer) Rows() iter.Seq2[int, *Row] {
 	return func(yield func(int, *Row) bool) {
-		s.summarizeBelief()
 		for i := range s.blocks {
-			if !s.isOpen(i) {
+			if s.logOdds[i] < hopeless {
 				continue
 			}
 			s.fill(&s.rows[0], i)
@@ -85,29 +95,28 @@ func (s *Scorer) NextRows() iter.Seq2[int, *Row] {
 	}
 }
 
-func (s *Scorer) isOpen(block int) bool {
-	return s.rounds == 0 || s.logOdds[block] > hopeless
-}
-
-func (s *Scorer) runRound(r round) {
-	s.summarizeBelief()
+// refine replaces the linear scores by the network's, averaged with the trees' where it is unsure.
+func (s *Scorer) refine() {
 	for next := 0; next < len(s.blocks); {
 		var batch [batchSize]int
 		count := 0
 		for ; next < len(s.blocks) && count < batchSize; next++ {
-			if s.isOpen(next) {
-				s.fill(&s.rows[count], next)
+			if s.logOdds[next] < hopeless {
+				continue
+			}
+			s.fill(&s.rows[count], next)
+			s.setLogOdds(next, s.model.network.logOdds(&s.rows[count]))
+			if logOdds := s.logOdds[next]; -sure < logOdds && logOdds < sure {
 				batch[count] = next
 				count++
 			}
 		}
 		var totals [batchSize]int32
-		r.trees.sum(&s.rows, &totals, count)
+		s.model.trees.sum(&s.rows, &totals, count)
 		for j, i := range batch[:count] {
-			s.setLogOdds(i, r.network.logOdds(&s.rows[j])+float32(totals[j])*leafUnit)
+			s.setLogOdds(i, (s.logOdds[i]+float32(totals[j])*leafUnit)/2)
 		}
 	}
-	s.rounds++
 }
 
 func (s *Scorer) setLogOdds(block int, logOdds float32) {

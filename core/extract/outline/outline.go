@@ -61,6 +61,8 @@ type Block struct {
 	// Links counts all links, of which some lead off the site and some to a place on the page.
 	Links, ForeignLinks, PageLinks int32
 	Breaks                         int32
+	// Fields counts the form fields from the start of the page to the end of the block.
+	Fields int32
 }
 
 // Leaf is a text node, or an element that shows something other than text.

@@ -68,13 +68,13 @@ const (
 	InReplies
 	InBody
 	InHeading
-	InLink
-	InStrong
-	InEmphasis
 	// InNestedArticle is an article within another.
 	InNestedArticle
-	// Contexts is how many there are.
-	Contexts = iota
+	// Contexts is how many there are before those that a Block counts the words of.
+	Contexts         = iota
+	InLink   Context = 1 << iota
+	InStrong
+	InEmphasis
 )
 
 func classify(n *html.Node) (Tag, Context) {

@@ -20,6 +20,7 @@ type walker struct {
 	box int32
 	// afterBreak is true between a br and the next text.
 	afterBreak   bool
+	fields       int32
 	mostElements int
 }
 
@@ -76,6 +77,10 @@ func (w *walker) children(n *html.Node, index int32) {
 			w.hidden = w.hidden[1:]
 		case child.DataAtom == atom.Br:
 			w.lineBreak(index)
+		case child.DataAtom == atom.Input || child.DataAtom == atom.Select || child.DataAtom == atom.Textarea:
+			if dom.Attr(child, "type") != "hidden" {
+				w.fields++
+			}
 		case isMedia(child):
 			w.media(child, index)
 		case child.FirstChild != nil && !dom.HoldsNoProse(child):
@@ -164,7 +169,7 @@ func (w *walker) endBlock() {
 		return
 	}
 	if b.Marks > 0 {
-		b.Leaves.End, b.Tokens.End = end, int32(len(p.Words))
+		b.Leaves.End, b.Tokens.End, b.Fields = end, int32(len(p.Words)), w.fields
 		p.Blocks = append(p.Blocks, *b)
 	} else {
 		for i := start; i < end; i++ {

@@ -4,9 +4,11 @@ import "strings"
 
 func (f *finder) byClasses(classes string) concealment {
 	var how concealment
-	for rest := classes; rest != ""; {
-		var class string
-		class, rest, _ = strings.Cut(rest, " ")
+	for start, end := 0, 0; start < len(classes); start = end + 1 {
+		for end = start; end < len(classes) && classes[end] > ' '; {
+			end++
+		}
+		class := classes[start:end]
 		how = max(how, byConvention(class))
 		if f.sheet.classes != nil {
 			how = max(how, f.sheet.classes[class])

@@ -35,7 +35,12 @@ func (f *finder) opensOnClick(n *html.Node) bool {
 			return true
 		}
 	}
-	return namesAFold(dom.Attr(n.Parent, "class")) || followsToggle(n)
+	return followsToggle(n) || isItemOfFolds(n.Parent)
+}
+
+func isItemOfFolds(n *html.Node) bool {
+	class := dom.Attr(n, "class")
+	return containsAny(class, "accordion", "Accordion", "faq", "tabs", "tab-content", "toggle", "spoiler", "read-more") && namesAFold(class)
 }
 
 func followsToggle(n *html.Node) bool {
