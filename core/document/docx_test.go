@@ -101,6 +101,10 @@ func TestWordFeatures(t *testing.T) {
 	}
 }
 
+func TestADocumentWithoutTextSaysSo(t *testing.T) {
+	wantWarning(t, convert(t, DOCX, wordFile(para("", "<w:r><w:drawing/></w:r>")), origin), "no text")
+}
+
 func TestNestedTablesStayWithinTheDepth(t *testing.T) {
 	nested := func(depth int) []byte {
 		return wordFile(strings.Repeat("<w:tbl><w:tr><w:tc>", depth) + para("", run("core")) + strings.Repeat("</w:tc></w:tr></w:tbl>", depth))

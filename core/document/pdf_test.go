@@ -68,6 +68,10 @@ func TestPDFLayouts(t *testing.T) {
 			[]string{row(100, "Post", "Height") + row(114, "North", "4") + row(128, "East", "5"), row(100, "Post", "Height") + row(114, "South", "3") + row(128, "West", "2")},
 			head + "<tr><td>East</td><td>5</td></tr><tr><td>South</td><td>3</td></tr><tr><td>West</td><td>2</td></tr></tbody></table>",
 		},
+		"a list beside a table is no part of it": {
+			[]string{at("F", 10, 200, "1") + at("F", 25, 200, "a") + at("F", 10, 214, "2") + at("F", 25, 214, "b") + row(234, "Post", "Height") + row(248, "North", "4")},
+			"<p>1 a</p><p>2 b</p>" + head + "</tbody></table>",
+		},
 		"a table written by columns": {
 			[]string{at("F", 50, 100, "Post", "North", "South") + at("F", 200, 100, "Height", "4", "3")},
 			head + "<tr><td>South</td><td>3</td></tr></tbody></table>",
@@ -147,7 +151,7 @@ func TestAnEndlessPDFCanBeStoppedAndHarmsNoOther(t *testing.T) {
 	if err := shared().Warm(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	for range 3 {
+	for range 10 { // More than there are sandboxes, in case one leaked.
 		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 		// A collection has to stop every goroutine, the sandbox's too.
 		collect := time.AfterFunc(20*time.Millisecond, runtime.GC)

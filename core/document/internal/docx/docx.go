@@ -45,6 +45,9 @@ func Convert(ctx context.Context, body []byte, base *url.URL) (*tree.Document, e
 	}
 	r.writeBlocks(parent, content)
 	r.writeNotes(parent)
+	if parent.FirstChild == nil {
+		doc.Warn("The document has no text; pictures are not read.")
+	}
 	if r.embedded {
 		doc.Warn("The document embeds another file as part of its text, which was not read.")
 	}

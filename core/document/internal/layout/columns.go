@@ -109,11 +109,13 @@ func splitWithin(lines []*line, free split) (best split) {
 		return split{}
 	}
 	for _, part := range twoSided {
-		if part.to-part.from > max(best.to-best.from, 1) && writtenAsColumns(lines[part.from:part.to], free.x, len(twoSided) == 1) {
+		if part.to-part.from > max(best.to-best.from, 1) && writtenAsColumns(lines[part.from:part.to], free.x, len(twoSided)-1) {
 			best = part
 		}
 	}
-	if all := (split{free.x, twoSided[0].from, twoSided[len(twoSided)-1].to}); best.to == 0 && all.to-all.from >= 5 {
+	// Some producers draw columns across, a line of each in turn.
+	all := split{free.x, twoSided[0].from, twoSided[len(twoSided)-1].to}
+	if height := all.to - all.from; best.to == 0 && height >= 5 && (len(twoSided) == 1 || len(twoSided)*3 > height) {
 		if left, right := sides(lines[all.from:all.to], free.x); isProse(left) && isProse(right) && !hasRowGaps(lines[all.from:all.to]) {
 			return all
 		}
@@ -138,8 +140,8 @@ func interwoven(lines []*line) (lengths []int) {
 }
 
 // writtenAsColumns reports whether the file gives one side and then the other, and they are not
-// the cells of a table. alone says that no other lines nearby have text on both sides.
-func writtenAsColumns(lines []*line, x float64, alone bool) bool {
+// the cells of a table. others counts the stretches nearby with text on both sides, which may be rows.
+func writtenAsColumns(lines []*line, x float64, others int) bool {
 	phrases := phrasesIn(lines)
 	slices.SortFunc(phrases, func(a, b *line) int { return int(a.first - b.first) })
 	switches := 0
@@ -156,8 +158,8 @@ func writtenAsColumns(lines []*line, x float64, alone bool) bool {
 	switch {
 	case switches > 2+fewer/6:
 		return false
-	case !alone:
-		return fewer >= 6 && shorter >= 12
+	case others > 0:
+		return fewer >= 6*min(others, 3) && shorter >= 12
 	case shorter < 12:
 		// Short entries that all have a partner are a table that was written by columns.
 		return fewer >= 3 && (paired*10 < fewer*9 || fewer > 12 && inAlphabeticalOrder(right))

@@ -108,7 +108,7 @@ func (s *sheet) margins(n *norms) [2][]*line {
 			}
 			// The rows of a table are far apart too, but evenly.
 			gap := math.Abs(at(i+1).y - l.y)
-			even := i+2 < len(s.lines) && math.Abs(gap-math.Abs(at(i+2).y-at(i+1).y)) < 0.2*l.size
+			even := i+2 < len(s.lines) && sameSize(l.size, at(i+1).size) && math.Abs(gap-math.Abs(at(i+2).y-at(i+1).y)) < 0.2*l.size
 			if gap > 1.6*l.size && !even {
 				margins[side] = lines
 				if len(l.phrases) > 1 {
@@ -150,6 +150,10 @@ func signsOf(l *line, page int) []sign {
 }
 
 func isPageNumber(l *line, s *sheet, pages int) bool {
+	// A browser prints the address beside "1/1".
+	if last := l.phrases[len(l.phrases)-1]; len(l.phrases) == 2 && strings.Contains(l.phrases[0].text(), "://") && strings.Contains(last.text(), "/") {
+		l = last
+	}
 	number, ok := pageNumber(l.text())
 	const earliestYear = 1500
 	return ok && (pages > 1 || len(s.lines) > 1 && number == 1) && number < max(earliestYear, 2*pages)

@@ -3,6 +3,7 @@ package layout
 import (
 	"math"
 	"slices"
+	"strconv"
 	"unicode"
 )
 
@@ -83,6 +84,9 @@ func (b *band) isOtherText(seed *band) bool {
 // narrowed is what is left of the gutters beside b, or nil if b closes one. A mere space keeps a
 // gutter open only if it lines up with it.
 func narrowed(gutters []span, b *band) []span {
+	if beside := b.free[len(b.free)-1].from < gutters[0].to || b.free[0].to > gutters[len(gutters)-1].from; beside && b.gutters > 0 {
+		return nil
+	}
 	var result []span
 	free := b.free
 	for _, gutter := range gutters {
@@ -165,8 +169,11 @@ func rowsOf(bands []*band, gutters []span) (rows [][][]*line) {
 }
 
 func isTable(rows [][][]*line, gutters []span, size float64) bool {
-	full, filled := 0, 0
-	for _, row := range rows {
+	full, filled, counted := 0, 0, 0
+	for i, row := range rows {
+		if len(row) == 2 && len(row[0]) == 1 && row[0][0].text() == strconv.Itoa(i+1) {
+			counted++
+		}
 		cells := 0
 		for _, cell := range row {
 			if len(cell) > 0 {
@@ -177,7 +184,7 @@ func isTable(rows [][][]*line, gutters []span, size float64) bool {
 			full++
 		}
 	}
-	if full < 2 || filled*5 < len(rows)*len(rows[0])*2 {
+	if isNumberedList := counted == len(rows); isNumberedList || full < 2 || filled*5 < len(rows)*len(rows[0])*2 {
 		return false
 	}
 	// Two lines of text may have a wide space at the same place by chance.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -70,7 +72,7 @@ func (r *reader) writeChart(parent *html.Node, chart *xmltree.Node) {
 			index := max(point.Int("idx", 0), 0) + 1
 			row := byIndex[index]
 			row.Index = index
-			if row.Add(column, point.Child("v").Text()); len(row.Cells) > 0 {
+			if row.Add(column, shortened(point.Child("v").Text())); len(row.Cells) > 0 {
 				byIndex[index] = row
 			}
 		}
@@ -86,4 +88,13 @@ func (r *reader) writeChart(parent *html.Node, chart *xmltree.Node) {
 	if err := r.charts.Write(parent, rows); err != nil {
 		r.file.Fail(err)
 	}
+}
+
+// shortened writes 4.4000000000000004, as Office stores it, as 4.4.
+func shortened(value string) string {
+	const shownDigits = 15
+	if number, err := strconv.ParseFloat(value, 64); err == nil && len(value) > shownDigits && strings.Contains(value, ".") {
+		return strconv.FormatFloat(number, 'g', shownDigits, 64)
+	}
+	return value
 }
