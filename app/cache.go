@@ -6,9 +6,21 @@ import (
 
 	"forage/app/settings"
 	"forage/core/cache"
+	"forage/core/store"
 )
 
-func (s *Services) openRedis(context.Context, *settings.Settings) error { return nil }
+func (s *Services) openRedis(_ context.Context, config *settings.Settings) error {
+	if config.RedisURL == "" {
+		return nil
+	}
+	shared, err := store.OpenRedis(config.RedisURL, s.Log)
+	if err != nil {
+		return exit{exitUsage, fmt.Errorf("FORAGE_REDIS_URL: %w", err)}
+	}
+	s.onClose(shared.Close)
+	s.redis, s.Probes["redis"] = shared.Client, shared.Monitor.Probe
+	return nil
+}
 
 func (s *Services) openCache(ctx context.Context, config *settings.Settings) (*cache.Cache, error) {
 	pages, err := cache.Open(ctx, config.DataDir, int64(config.CacheSize), s.Log)
