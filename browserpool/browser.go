@@ -98,19 +98,13 @@ func launchFailure(path string, cause error, log string) error {
 
 func (b *browser) greet(ctx context.Context) error {
 	b.root = b.conn.Session("")
-	b.root.Handle(b.onEvent)
 	var version proto.BrowserGetVersionResult
 	if err := b.root.Call(ctx, proto.BrowserGetVersion{}, &version); err != nil {
 		return err
 	}
 	b.version, b.shell = chromium.ParseVersion(version.Product), strings.HasPrefix(version.Product, "Headless")
-	if !b.remote() && !b.shell {
-		// Chromium opens windowless pages only while it has another page.
-		if err := b.root.Do(ctx, proto.TargetCreateTarget{URL: "about:blank"}); err != nil {
-			return err
-		}
-		b.windowless = b.version.Major >= firstWindowlessVersion
-	}
+	b.windowless = !b.remote() && !b.shell && b.supportsWindowless(ctx)
+	b.root.Handle(b.onEvent)
 	// Pop-ups and these workers belong to a context and not to a page.
 	return b.root.Do(ctx, autoAttach("page", "shared_worker", "service_worker"))
 }
@@ -167,7 +161,7 @@ func (b *browser) lost() bool {
 }
 
 // takeTab hands out the spare tab, which may still be opening, and begins the next.
-func (b *browser) takeTab(window bool) *tab {
+func (b *browser) takeTab(origin string, window bool) *tab {
 	window = window || !b.windowless
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -175,6 +169,7 @@ func (b *browser) takeTab(window bool) *tab {
 	if t == nil {
 		t = openTab(b, window)
 	}
+	t.origin <- origin
 	b.spares[window] = openTab(b, window)
 	return t
 }

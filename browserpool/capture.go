@@ -1,6 +1,7 @@
 package browserpool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +54,7 @@ func (r *render) snapshot(ctx context.Context) (*Result, error) {
 			return result, nil
 		}
 		if errors.Is(err, ErrTooLarge) || errors.Is(err, devtools.ErrGone) || ctx.Err() != nil {
-			return nil, errors.Join(err, ctx.Err())
+			return nil, cmp.Or(context.Cause(ctx), err)
 		}
 		if attempt == captureAttempts {
 			return nil, errors.Join(ErrUnresponsive, err)
@@ -84,8 +85,8 @@ func (c *capture) frame(ctx context.Context, f frame, depth int) (page captured,
 		if i == len(page.Parts)-1 {
 			break
 		}
-		if err := c.subframe(ctx, f, i, depth+1); errors.Is(err, ErrTooLarge) {
-			return page, err
+		if err := c.subframe(ctx, f, i, depth+1); errors.Is(err, ErrTooLarge) || ctx.Err() != nil {
+			return page, cmp.Or(context.Cause(ctx), err)
 		} else if err != nil {
 			c.warn("the content of a frame could not be captured")
 		}

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -26,6 +27,15 @@ type document struct {
 }
 
 func (d *document) result() *Result { return &Result{URL: d.url, Status: d.status, Header: d.header} }
+
+func (d *document) forbidsScripts() bool {
+	for directive := range strings.SplitSeq(strings.Join(d.header.Values("Content-Security-Policy"), ";"), ";") {
+		if words := strings.Fields(directive); len(words) > 0 && words[0] == "sandbox" && !slices.Contains(words, "allow-scripts") {
+			return true
+		}
+	}
+	return false
+}
 
 // failNext ends a navigation that brought no page.
 func (t *traffic) failNext(errorText string) {

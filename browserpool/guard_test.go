@@ -126,7 +126,7 @@ func checkCredentials(t *testing.T, pool *Pool) {
 		"/frame": stored, "/away": redirect("http://b.test/landed"),
 	})
 	result := s.render(t, pool, Request{
-		URL: "http://A.test:80/", Headers: http.Header{"authorization": {"secret"}, "Cookie": {`given={"a":1}`}},
+		URL: "http://A.test:80/", Headers: http.Header{"authorization": {"secret"}, "Referer": {"https://from.test/page"}, "Connection": {"close"}, "Cookie": {`given={"a":1}`}},
 		Storage: StorageState{
 			Cookies: []Cookie{{Name: "host", Value: "1", Domain: "a.test", Expires: -1, SameSite: "None"}, {Name: "wide", Value: "1", Domain: ".a.test"}, {Name: "bad;", Domain: "a.test"}},
 			Origins: []OriginStorage{{"http://a.test", []StorageItem{{"token", "</script>'"}}}},
@@ -135,7 +135,7 @@ func checkCredentials(t *testing.T, pool *Pool) {
 	expect(t, result.HTML, "a.test has ", "sub.a.test has undefined", "!>a.test has undefined")
 	expect(t, strings.Join(result.Warnings, " "), "refused 1 of")
 	for path, want := range map[string][]string{
-		"/": {"secret", "host=1", "wide=1", `given={"a":1}`}, "/own": {"secret", "host=1"},
+		"/": {"secret", "from.test/page", "host=1", "wide=1", `given={"a":1}`}, "/own": {"secret", "host=1"},
 		"/frame": {"!secret", "!host=1", "wide=1", "!given"}, "/landed": {"!secret", "!Cookie"},
 	} {
 		expect(t, fmt.Sprint(s.seen(path)[0].Header), want...)

@@ -61,6 +61,15 @@ func (id Identity) check() error {
 	return nil
 }
 
+func acceptedLanguages(header string) (languages []string) {
+	for entry := range strings.SplitSeq(header, ",") {
+		if tag, _, _ := strings.Cut(strings.TrimSpace(entry), ";"); languageTag.MatchString(tag) {
+			languages = append(languages, tag)
+		}
+	}
+	return languages
+}
+
 func (id Identity) os() string {
 	for _, sign := range [][2]string{{"Android", "android"}, {"iPhone", "ios"}, {"iPad", "ios"}, {"Windows", "windows"}, {"Macintosh", "macos"}, {"Linux", "linux"}} {
 		if strings.Contains(id.UserAgent, sign[0]) {

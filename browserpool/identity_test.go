@@ -59,6 +59,16 @@ func TestPageLooksLikeAnOrdinaryBrowser(t *testing.T) {
 	expect(t, s.render(t, shared, Request{}).HTML, "true|true|true|visible|true|true|function setTimeout() { [native code] }")
 }
 
+func TestShellEvasionsRestoreWhatTheShellLacks(t *testing.T) {
+	t.Parallel()
+	script := "window.chrome = {};" +
+		shellEvasions() + "; return [typeof chrome.app, typeof chrome.csi, typeof chrome.loadTimes, navigator.languages].join()"
+	result := newSite(t, routes{"/": filler}).render(t, shared, Request{
+		Headers: http.Header{"Accept-Language": {"fr-CH, fr;q=0.9, *;q=0.5"}}, Actions: []Action{{Type: ActionScript, Script: script}},
+	})
+	expect(t, string(result.Actions[0].Value), "object,function,function,fr-CH,fr")
+}
+
 func TestBrandsAreThoseOfChrome(t *testing.T) {
 	for major, want := range map[int]string{120: "Not_A Brand 8,Chromium 120,Google Chrome 120,", 133: "Not(A:Brand 99,Google Chrome 133,Chromium 133,"} {
 		var got strings.Builder

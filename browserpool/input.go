@@ -33,7 +33,8 @@ func parseChord(chord string) ([]proto.Request, error) {
 	}
 	names := strings.Split(chord, "+")
 	if before, isPlus := strings.CutSuffix("+"+chord, "++"); isPlus {
-		names = append(strings.Split(before, "+")[1:], "+")
+		names = strings.Split(before, "+")[1:]
+		names = append(names, "+")
 	}
 	var keys []input.Key
 	for _, name := range names {

@@ -75,17 +75,32 @@ func (p *plan) checkHeaders() error {
 			if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 				return fmt.Errorf("the header %q is malformed", name)
 			}
-			switch name := http.CanonicalHeaderKey(name); name {
-			case "User-Agent":
-				p.Identity.UserAgent = cmp.Or(p.Identity.UserAgent, value)
-			case "Cookie":
-				p.headerCookies = append(p.headerCookies, splitCookies(value)...)
-			case "Host", "Connection", "Content-Length", "Keep-Alive", "Te", "Trailer", "Transfer-Encoding", "Upgrade":
-				return fmt.Errorf("a browser cannot be given the header %s", name)
-			default:
-				p.Headers.Add(name, value)
+			if err := p.addHeader(http.CanonicalHeaderKey(name), value); err != nil {
+				return err
 			}
 		}
+	}
+	return nil
+}
+
+// connectionHeaders come along when headers are copied from a browser. Ours sets its own.
+var connectionHeaders = []string{"Accept-Encoding", "Connection", "Content-Length", "Keep-Alive", "Te", "Trailer", "Transfer-Encoding", "Upgrade"}
+
+func (p *plan) addHeader(name, value string) error {
+	switch {
+	case name == "Host" && !strings.HasSuffix(p.origin, "://"+strings.ToLower(value)),
+		name == "Cookie2", name == "Set-Cookie", strings.HasPrefix(name, "Proxy-"):
+		return fmt.Errorf("a browser cannot be given the header %s", name)
+	case name == "Host" || slices.Contains(connectionHeaders, name):
+	case name == "User-Agent":
+		p.Identity.UserAgent = cmp.Or(p.Identity.UserAgent, value)
+	case name == "Cookie":
+		p.headerCookies = append(p.headerCookies, splitCookies(value)...)
+	default:
+		p.Headers.Add(name, value)
+	}
+	if name == "Accept-Language" && len(p.Identity.Languages) == 0 {
+		p.Identity.Languages = acceptedLanguages(value)
 	}
 	return nil
 }

@@ -178,7 +178,7 @@ func (p *Pool) attempt(ctx context.Context, plan *plan, closing *sync.WaitGroup)
 	if err != nil {
 		return nil, false, err
 	}
-	t := b.takeTab(plan.needsWindow() || plan.forceWindow)
+	t := b.takeTab(plan.origin, plan.needsWindow() || plan.forceWindow)
 	defer closing.Go(func() {
 		t.close()
 		p.release(b)

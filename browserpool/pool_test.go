@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/go-rod/rod/lib/proto"
 )
 
 // pids returns the main process of each browser that has started.
@@ -108,6 +110,30 @@ func TestCrashIsRetriedUnlessActionsRan(t *testing.T) {
 	eventually(t, "both crashes are counted", func() bool { return pool.Stats().Crashes == 2 })
 }
 
+func TestCrashedPageIsRenderedAgain(t *testing.T) {
+	t.Parallel()
+	b, err := shared.acquire(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer shared.release(b)
+	s, crashed := newSite(t, routes{"/": filler}), false
+	result := s.render(t, shared, Request{Pending: func(*Result) bool {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for _, tab := range b.tabs {
+			if r := tab.render.Load(); r != nil && r.plan.URL == s.URL && !crashed {
+				tab.session.Send(proto.PageCrash{})
+				crashed = true
+			}
+		}
+		return len(s.seen("/")) == 1
+	}})
+	if result.StillPending || !crashed || b.lost() {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func TestPagesThatAskForBrowserUIDoNotCrashIt(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, routes{"/auth": respond(401, "", "WWW-Authenticate", `Basic realm="x"`), "/pdf": respond(200, "%PDF-1.4", "Content-Type", "application/pdf"),
@@ -143,5 +169,19 @@ func TestLimitsFitTheMachine(t *testing.T) {
 		if got := (Config{}).withDefaults(c.memory, c.cpus); got.MaxPages != c.pages || c.memory >= 1<<30 && got.RecycleMemory >= c.memory {
 			t.Errorf("%+v: got %+v", c, got)
 		}
+	}
+}
+
+func TestPlainRenderNeedsNoWindow(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, routes{"/": filler})
+	s.render(t, shared, Request{})
+	b, err := shared.acquire(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer shared.release(b)
+	if !b.windowless && !b.shell {
+		t.Error("this Chromium gives every page a window, at twice the cost")
 	}
 }

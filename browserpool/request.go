@@ -16,7 +16,7 @@ type Request struct {
 	URL string
 	// Dial makes every connection of the page, its frames and its workers. It is required.
 	Dial DialFunc
-	// Headers go to the origin of URL only. User-Agent among them acts as Identity.UserAgent.
+	// Headers go to the origin of URL only. User-Agent and Accept-Language also fill in the Identity.
 	Headers http.Header
 	// Storage is a stored login. Each cookie and each localStorage item reaches only its own site.
 	Storage  StorageState

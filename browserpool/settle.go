@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
+
+	"forage/browserpool/devtools"
 )
 
 const (
@@ -19,6 +21,8 @@ const (
 	thinPatience    = 8 * time.Second
 	// stillLimit ends the wait for a busy page whose content has stopped growing.
 	stillLimit = 5 * time.Second
+	// A page must stay quiet while it is watched, for between these two times.
+	minWatch, maxWatch = 25 * time.Millisecond, 200 * time.Millisecond
 	// probeInterval is how often a page is looked at while its requests are in flight.
 	probeInterval = time.Second
 	// frameTimeout bounds each question to a subframe, and to a page that may be stuck.
@@ -102,7 +106,16 @@ func (s *settling) awaitRequests(ctx context.Context) {
 
 func (s *settling) atRest(ctx context.Context) bool {
 	_, _, before, _ := s.inFlight()
-	if err := s.mainFrame().call(ctx, probeScript, &s.state, s.token, true); err != nil {
+	// A page that keeps us waiting is looked at less often.
+	watch := min(max(minWatch, time.Since(s.started)/10), maxWatch)
+	if s.document().forbidsScripts() {
+		watch = 0 // Our timers would never fire either.
+		_ = sleep(ctx, minWatch)
+	}
+	if err := s.mainFrame().call(ctx, probeScript, &s.state, s.token, true, watch.Milliseconds()); err != nil {
+		if errors.Is(err, devtools.ErrGone) {
+			s.abort(ErrCrashed)
+		}
 		// Most likely the document was replaced under the probe.
 		_ = sleep(ctx, 10*time.Millisecond)
 		return false
@@ -157,7 +170,7 @@ func (s *settling) framesBusy(ctx context.Context) bool {
 	defer cancel()
 	return slices.ContainsFunc(frames[:min(len(frames), maxFrames)], func(f frame) bool {
 		var state pageState
-		return f.call(ctx, probeScript, &state, s.token, false) == nil && state.Busy
+		return f.call(ctx, probeScript, &state, s.token, false, 0) == nil && state.Busy
 	})
 }
 

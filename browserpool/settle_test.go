@@ -47,6 +47,16 @@ func TestEndlessActivityIsNotAwaited(t *testing.T) {
 	expect(t, result.HTML+strings.Join(result.Warnings, " "), "Ordinary", "!Too late", "!settled", "!never finished")
 }
 
+func TestStrictPoliciesDoNotStopTheCapture(t *testing.T) {
+	t.Parallel()
+	for _, policy := range []string{"sandbox", "default-src 'none'; require-trusted-types-for 'script'"} {
+		s := newSite(t, routes{"/": respond(200, filler, "Content-Security-Policy", policy)})
+		if result := s.render(t, shared, Request{}); result.Warnings != nil || !strings.Contains(result.HTML, "Ordinary") {
+			t.Errorf("%s: got %+v", policy, result)
+		}
+	}
+}
+
 func TestWhatHangsGivesTheTextWithAWarning(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, routes{

@@ -11,13 +11,9 @@ import (
 	"forage/browserpool/egress"
 )
 
-const (
-	// firstWindowlessVersion is a release known to have hidden targets; older ones get windows.
-	firstWindowlessVersion = 140
-	// deadProxy is a port on which nothing can listen. What a remote browser does not let us
-	// intercept and relay is sent there, and so fails.
-	deadProxy = "socks5://127.0.0.1:0"
-)
+// deadProxy is a port on which nothing can listen. What a remote browser does not let us
+// intercept and relay is sent there, and so fails.
+const deadProxy = "socks5://127.0.0.1:0"
 
 // errNeedsWindow ends a windowless page that opens a pop-up, which would freeze it.
 var errNeedsWindow = errors.New("the page needs a window")
@@ -28,6 +24,8 @@ type tab struct {
 	window  bool
 	gate    egress.Gate
 	render  atomic.Pointer[render]
+	// origin tells a windowless tab, whose context is ready, what site to open its page for.
+	origin chan string
 
 	// Set before ready is closed.
 	ready     chan struct{}
@@ -41,18 +39,23 @@ type tab struct {
 	cancel context.CancelFunc
 }
 
-// createTarget adds a field that is newer than rod.
-type createTarget struct {
-	proto.TargetCreateTarget
-	Hidden bool `json:"hidden,omitempty"`
-}
-
 func openTab(b *browser, window bool) *tab {
-	t := &tab{browser: b, window: window, ready: make(chan struct{})}
+	t := &tab{browser: b, window: window, origin: make(chan string, 1), ready: make(chan struct{})}
 	t.ctx, t.cancel = context.WithCancel(b.ctx)
 	go func() {
 		defer close(t.ready)
-		t.err = t.orGiveUp(t.open)
+		if t.err = t.orGiveUp(t.openContext); t.err != nil {
+			return
+		}
+		page := createTarget{TargetCreateTarget: proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: t.contextID}}
+		if !window {
+			select {
+			case origin := <-t.origin:
+				page = t.windowlessPage(origin)
+			case <-t.ctx.Done():
+			}
+		}
+		t.err = t.orGiveUp(func(ctx context.Context) error { return t.openPage(ctx, page) })
 	}()
 	return t
 }
@@ -68,7 +71,7 @@ func (t *tab) orGiveUp(step func(context.Context) error) error {
 	return err
 }
 
-func (t *tab) open(ctx context.Context) error {
+func (t *tab) openContext(ctx context.Context) error {
 	b, proxy := t.browser, deadProxy
 	if !b.remote() {
 		listener, err := t.gate.Listen()
@@ -89,19 +92,21 @@ func (t *tab) open(ctx context.Context) error {
 	b.tabs[t.contextID] = t
 	b.mu.Unlock()
 
-	denied := b.root.Send(proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny, BrowserContextID: t.contextID})
-	var target proto.TargetCreateTargetResult
-	page := proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: t.contextID, Background: !t.window}
-	if err := b.root.Call(ctx, createTarget{page, !t.window}, &target); err != nil {
+	return b.root.Do(ctx,
+		proto.BrowserSetDownloadBehavior{Behavior: proto.BrowserSetDownloadBehaviorBehaviorDeny, BrowserContextID: t.contextID},
+		// This sets up the context's networking, which the first request would otherwise wait for.
+		proto.StorageGetCookies{BrowserContextID: t.contextID})
+}
+
+func (t *tab) openPage(ctx context.Context, page createTarget) (err error) {
+	if t.targetID, t.session, err = t.browser.openPage(ctx, page); err != nil {
 		return err
 	}
-	t.targetID = target.TargetID
-	var attached proto.TargetAttachToTargetResult
-	if err := b.root.Call(ctx, proto.TargetAttachToTarget{TargetID: t.targetID, Flatten: true}, &attached); err != nil {
-		return err
+	if page.Hidden {
+		// Ends the navigation to the decoy.
+		t.session.Send(proto.PageStopLoading{})
 	}
-	t.session = b.conn.Session(attached.SessionID)
-	return errors.Join(denied.Wait(ctx, nil), t.session.Do(ctx, watchFrames()...))
+	return t.session.Do(ctx, watchFrames()...)
 }
 
 // watchFrames is what a page, or a frame in a process of its own, needs whatever the request.

@@ -50,7 +50,7 @@ func (r *render) adopt(session devtools.Session, event targetEvent) {
 	switch info.Type {
 	case "page":
 		// The opener can script a pop-up in the moment before it closes.
-		commands = r.pageScripts()
+		commands = append([]proto.Request{proto.PageEnable{}, r.persona.agentOverride()}, r.pageScripts()...)
 		r.warn("the page opened another window, which was closed")
 		defer r.tab.browser.root.Send(proto.TargetCloseTarget{TargetID: info.TargetID})
 	case "iframe":

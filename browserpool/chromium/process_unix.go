@@ -13,7 +13,7 @@ import (
 	"syscall"
 )
 
-func passPipes(cmd *exec.Cmd, in, out *os.File) error { //nolint:unparam // It can fail on Windows.
+func passPipes(cmd *exec.Cmd, in, out *os.File) error {
 	cmd.ExtraFiles = []*os.File{in, out}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return nil

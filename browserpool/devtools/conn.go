@@ -81,6 +81,8 @@ func (c *Conn) read() {
 		delete(c.pending, msg.ID)
 		c.mu.Unlock()
 		switch {
+		case reply != nil && msg.Error != nil && msg.Error.Code == cdp.ErrSessionNotFound.Code:
+			reply.finish(nil, ErrGone)
 		case reply != nil && msg.Error != nil:
 			reply.finish(nil, fmt.Errorf("%s: %s", reply.method, msg.Error.Message))
 		case reply != nil:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,6 +30,16 @@ type Gate struct {
 	dial     DialFunc
 	conns    map[*conn]struct{}
 	failures map[string]error
+
+	stalledPort string
+	stalledEnd  <-chan struct{}
+}
+
+// Stall makes connections to a port hang until end, without ever being dialled.
+func (g *Gate) Stall(port string, end <-chan struct{}) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.stalledPort, g.stalledEnd = port, end
 }
 
 // Open lets connections through dial until ctx ends. Dial sees the values of ctx.
@@ -44,6 +55,11 @@ func (g *Gate) Dial(address string) (net.Conn, error) {
 	c := &conn{gate: g, address: address}
 	c.touch()
 	g.mu.Lock()
+	if end := g.stalledEnd; end != nil && strings.HasSuffix(address, ":"+g.stalledPort) {
+		g.mu.Unlock()
+		<-end
+		return nil, errNotOpen
+	}
 	dial, refusal := g.dial, error(nil)
 	switch {
 	case dial == nil || g.ctx.Err() != nil:

@@ -38,6 +38,9 @@
     });
   }
 
+  // Scripts may close a window that has no history, and the page would go with it.
+  wrap(window, "close", () => undefined);
+
   // This is what a pop-up blocker answers.
   const OWN_TARGETS = ["_self", "_top", "_parent"];
   if (config.noPopups) wrap(window, "open", (original, self, args) => (OWN_TARGETS.includes(args[1]) ? apply(original, self, args) : null));

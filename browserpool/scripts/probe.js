@@ -2,9 +2,9 @@
  * Watches a document for a moment and says whether more content may be coming.
  * @param {string} token names the event that page.js answers
  * @param {boolean} isMain
+ * @param {number} quietMs how long to watch; with zero it answers at once
  */
-async (token, isMain) => {
-  const QUIET_MS = 25;
+async (token, isMain, quietMs) => {
   const BLANK_CHARS = 16;
   const THIN_CHARS = 80;
   const BLANK_LINGER_MS = 1000;
@@ -24,7 +24,7 @@ async (token, isMain) => {
           size.loading ||= text.length < 40 && LOADING_WORDS.test(text) && node.parentElement?.checkVisibility() !== false;
         } else if (node instanceof Element) {
           size.elements++;
-          if (node.shadowRoot) walk(node.shadowRoot);
+          if (node.shadowRoot instanceof ShadowRoot) walk(node.shadowRoot);
         }
       }
     };
@@ -34,12 +34,12 @@ async (token, isMain) => {
   };
 
   const progress = (globalThis.forageProgress ??= { ...measure(), grewAt: performance.now() });
-  const before = isMain ? measure() : progress;
+  const before = quietMs > 0 ? measure() : progress;
   let working = false;
-  if (isMain) {
+  if (quietMs > 0) {
     /** @type {(ms: number) => Promise<true>} */
     const after = (ms) => new Promise((resolve) => setTimeout(resolve, ms, true));
-    await Promise.all([after(QUIET_MS), Promise.race([new Promise(requestAnimationFrame), after(100)])]);
+    await Promise.all([after(quietMs), Promise.race([new Promise(requestAnimationFrame), after(100)])]);
     // A background task runs only once a framework has no more slices of work queued.
     working = await Promise.race([scheduler.postTask(() => false, { priority: "background" }), after(250)]);
   }
