@@ -1,8 +1,10 @@
 package schema
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // collection is a run of like things: table rows, cards, or things in structured data.
@@ -85,21 +87,48 @@ func (fl *filler) score(c collection, f *field, object *shape) float64 {
 		return 0
 	}
 	objects := fl.sample(c, object)
-	covered, specific := coverage(objects), false
-	for _, r := range objects {
-		for i, part := range r.parts {
-			specific = specific || (part.found && (isSpecific(object.fields[i]) || !part.match.inferred))
-		}
-	}
-	// Any row of links has names and addresses. That makes it a list of products only if no more is asked.
 	const leastCoverage = 0.25
-	isVague := slices.ContainsFunc(object.fields, isSpecific) && !specific
-	if covered < leastCoverage || (isVague && !named) {
+	covered := coverage(objects)
+	isAskedFor := named || slices.ContainsFunc(c.names, func(name string) bool { return fl.schema.types[singular(name)] && name != "item" })
+	if covered < leastCoverage || (!isAskedFor && isVague(objects, object)) {
 		return 0
 	}
-	score := covered * covered * covered * math.Log1p(float64(c.size)) * c.weight
+	score := covered * covered * covered * variety(objects) * math.Log1p(float64(c.size)) * c.weight
 	if named {
 		score *= 4
 	}
 	return score
+}
+
+// isVague spots a run that has only what any run has. Any row of headings has names, which does not
+// make it the list of a schema that asks for names and prices.
+func isVague(objects []result, object *shape) bool {
+	found := map[int]bool{}
+	for _, r := range objects {
+		for i, part := range r.parts {
+			if part.found && isSpecific(object.fields[i]) {
+				return false
+			} else if part.found {
+				found[i] = true
+			}
+		}
+	}
+	return slices.ContainsFunc(object.fields, isSpecific) && 2*len(found) <= len(object.fields)
+}
+
+// variety is the share of the objects that differ. Alike ones were read from a label or a button.
+func variety(objects []result) float64 {
+	distinct := map[string]bool{}
+	for _, r := range objects {
+		var all strings.Builder
+		for _, part := range r.parts {
+			if len(part.parts) == 0 {
+				fmt.Fprintf(&all, "%.80v|", part.data)
+			} else {
+				fmt.Fprintf(&all, "%d|", len(part.parts))
+			}
+		}
+		distinct[all.String()] = true
+	}
+	return math.Sqrt(float64(len(distinct)) / float64(len(objects)))
 }

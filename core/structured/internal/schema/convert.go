@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"forage/core/dom"
 	"forage/core/jsonld"
 	"forage/core/metadata"
 	"forage/core/structured/internal/scalar"
@@ -89,10 +90,25 @@ func (fl *filler) toString(v value, f *field, s *shape) (string, *misfit) {
 		return currencyIn(v)
 	case f.concept == price && len(scalar.Numbers(v.text, scalar.Notation{})) == 0 && len(wordsOf(v.text)) == 1 && conceptNamed(keyOf(v.text)) == price:
 		return "", nil
+	case f.concept == nameConcept:
+		return fl.plainName(v.text)
 	case strings.HasPrefix(v.text, "http") && strings.Contains(v.text, "://schema.org/"):
 		return jsonld.Term(v.text), nil
 	}
 	return withoutLabel(v.text, f), nil
+}
+
+// plainName cuts the site's name, which some shops put into every product's.
+func (fl *filler) plainName(text string) (string, *misfit) {
+	meta := fl.page.Meta
+	if text = dom.FoldSpace(text); strings.HasPrefix(text, "http") && strings.Contains(text, "://") && !strings.Contains(text, " ") {
+		return "", notA(text, "a name")
+	}
+	rest, found := strings.CutPrefix(text, meta.Title+" ")
+	if site := strings.TrimLeft(rest, "|-–— "); found && site != rest && meta.SiteName != "" && keyOf(site) == keyOf(meta.SiteName) {
+		return meta.Title, nil
+	}
+	return text, nil
 }
 
 // withoutLabel cuts "SKU:" from an element that holds its own label, and "by" from an author.

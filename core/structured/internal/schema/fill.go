@@ -29,6 +29,7 @@ type filler struct {
 	err    error
 
 	things              []*thing
+	hasProduct          bool
 	loose               *thing
 	typeCounts          map[string]int
 	converted           map[any]*thing
@@ -66,6 +67,7 @@ func (s *Schema) Fill(page *view.Page) (Filled, error) {
 	fl.earlyMeta, fl.lateMeta = fl.readMeta()
 	for _, t := range fl.things {
 		fl.typeCounts[typeOf(t)]++
+		fl.hasProduct = fl.hasProduct || (t.is("product", "productgroup") && likeness(fl.nameOf(t), page.Meta.Title) >= alike)
 	}
 	filled := fl.fill(place{isPage: true, root: page.Root}, s.root, s.root.shape)
 	if s.named != nil {

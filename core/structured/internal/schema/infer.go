@@ -10,6 +10,7 @@ import (
 
 	"forage/core/dom"
 	"forage/core/structured/internal/scalar"
+	"forage/core/structured/internal/view"
 )
 
 // infer finds a value that nothing names, by its form: a card's heading is its name.
@@ -54,30 +55,53 @@ func (r *region) infer(f *field) (match, bool) {
 	return match{}, false
 }
 
+// inferName takes a card's heading, else its longest link, else its picture's alt text.
 func (r *region) inferName() (match, bool) {
-	for _, test := range []func(*html.Node) bool{
-		isHeading,
-		func(n *html.Node) bool { return n.DataAtom == atom.A },
-		func(n *html.Node) bool { return n.DataAtom == atom.B || n.DataAtom == atom.Strong },
-	} {
-		m, found := r.first("element", "heading", func(n *html.Node) bool {
-			const longestName = 300
-			if !test(n) || r.namesOtherConcept(n) {
-				return false
-			}
-			// A link around the whole card says more than the name.
-			isWrapper := n.DataAtom == atom.A && dom.Find(n, dom.IsBlock) != nil
-			return !isWrapper && strings.ContainsFunc(r.fl.page.ShortText(n, longestName), unicode.IsLetter) && !r.showsMoney(n)
-		})
-		if found {
-			return m, true
+	if m, found := r.first("element", "heading", r.isNameIn(isHeading)); found {
+		return m, true
+	}
+	var name, alt string
+	isLinkText := r.isNameIn(func(n *html.Node) bool {
+		return dom.Find(n, func(inner *html.Node) bool { return inner != n && dom.IsBlock(inner) }) == nil
+	})
+	r.fl.page.Walk(r.root, func(n *html.Node) bool {
+		if n.DataAtom != atom.A {
+			return true
 		}
+		// A link may be around the whole card, whose first words are then its name.
+		if part := dom.Find(n, func(n *html.Node) bool { return r.fl.page.Shows(n) && isLinkText(n) }); part != nil {
+			if text := r.fl.page.ShortText(part, maxName); len(text) > len(name) {
+				name = text
+			}
+		}
+		return false
+	})
+	if img := dom.FindTag(r.root, atom.Img); img != nil {
+		alt = dom.FoldSpace(dom.Attr(img, "alt"))
 	}
-	m, found := r.first("element", "image's alt text", func(n *html.Node) bool { return n.DataAtom == atom.Img && dom.Attr(n, "alt") != "" })
-	if found {
-		m.values[0] = value{text: dom.Attr(m.values[0].node, "alt")}
+	if name != "" && (likeness(name, alt) > 0 || !strings.Contains(alt, " ")) {
+		return match{values: []value{{text: name, verbatim: true}}, origin: "element", label: "link text"}, true
 	}
-	return m, found
+	if m, found := r.first("element", "bold text", r.isNameIn(func(n *html.Node) bool { return n.DataAtom == atom.B || n.DataAtom == atom.Strong })); found {
+		return m, true
+	}
+	return match{values: []value{{text: alt, verbatim: true}}, origin: "element", label: "image's alt text"}, alt != ""
+}
+
+const maxName = 300
+
+var callsToAction = set("more view viewdetails details readmore learnmore addtocart buynow shopnow quickview apply applynow compare mehr weiterlesen")
+
+// isNameIn narrows a test to elements whose text could be a name.
+func (r *region) isNameIn(test func(*html.Node) bool) func(*html.Node) bool {
+	return func(n *html.Node) bool {
+		if !test(n) || r.namesOtherConcept(n) {
+			return false
+		}
+		text := r.fl.page.ShortText(n, maxName)
+		return strings.ContainsFunc(text, unicode.IsLetter) && !strings.HasSuffix(text, ":") && !callsToAction[keyOf(text)] &&
+			!strings.Contains(text, "out of 5") && !r.showsMoney(n)
+	}
 }
 
 // namesOtherConcept spots an element whose class says that it is, say, the author or the stock.
@@ -90,13 +114,15 @@ func (r *region) namesOtherConcept(n *html.Node) bool {
 	return c != noConcept && !c.has(generic)
 }
 
-// first finds the first element that passes a test. On the whole page, an unnamed amount of money
-// counts only just below the headline.
+// first finds the first element that passes a test. On a whole page, an amount that nothing names
+// counts only just below the headline of a product.
 func (r *region) first(origin, label string, test func(*html.Node) bool) (match, bool) {
 	const elementsBelowHeadline = 60
 	n, budget := r.root, math.MaxInt
-	if r.isPage() && origin != "link" {
-		n, budget = r.headline, elementsBelowHeadline
+	if r.isPage() && origin != "link" && !r.isSmall() {
+		if n, budget = r.headline, elementsBelowHeadline; !r.fl.isForSale() {
+			return match{}, false
+		}
 	}
 	for n != nil && budget > 0 {
 		shown := n.Type == html.DocumentNode || (n.Type == html.ElementNode && r.fl.page.Shows(n) && !r.skips(n))
@@ -134,7 +160,9 @@ func (r *region) isPrice(n *html.Node) bool {
 			return false
 		}
 	}
-	return r.showsMoney(n)
+	// An amount within a sentence is not a price tag.
+	const longestTag = 80
+	return r.showsMoney(n) && (dom.IsBlock(n) || !view.HasOwnText(n.Parent) || r.fl.page.ShortText(n.Parent, longestTag) != "")
 }
 
 // showsMoney reports whether n says an amount of money and little else.

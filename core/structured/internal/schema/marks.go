@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
@@ -23,14 +22,15 @@ var (
 	neutral = set("name text value amount content link body")
 )
 
-func (r *region) addMarks(n *html.Node, isAbove bool) {
+func (r *region) addMarks(at position) {
+	n := at.at
 	if n.DataAtom == atom.Body || n.DataAtom == atom.Html || n.DataAtom == atom.Label {
 		return
 	}
 	add := func(origin, name string, v value, loosest rank) {
 		for _, m := range r.fl.marksOf(name) {
 			if m.rank <= loosest {
-				r.found[m.key] = append(r.found[m.key], finding{v, m.rank, origin, name, n, isAbove})
+				r.found[m.key] = append(r.found[m.key], finding{v, at, m.rank, origin, name})
 			}
 		}
 	}
@@ -54,19 +54,22 @@ func (r *region) addMarks(n *html.Node, isAbove bool) {
 			}
 		}
 		if name, isData := strings.CutPrefix(attr.Key, "data-"); isData && attr.Val != "" {
-			r.addDataAttribute(n, name, attr.Val, isAbove)
+			r.addDataAttribute(name, attr.Val, at)
 		}
 	}
 }
 
 // addDataAttribute ranks last, since scripts keep values in their own units: a price in cents.
-func (r *region) addDataAttribute(n *html.Node, name, text string, isAbove bool) {
+func (r *region) addDataAttribute(name, text string, at position) {
 	for _, m := range r.fl.marksOf(name) {
 		c := conceptNamed(m.key)
 		isScriptSetting := r.isPage() && (c.has(generic) || settings[m.key]) && !strings.HasPrefix(name, "product")
-		mayBeCents := c.has(isMoney) && r.isPage() && !strings.Contains(text, ".")
-		if m.rank == byName && !isScriptSetting && !mayBeCents && text[0] != '{' && text[0] != '[' {
-			r.found[m.key] = append(r.found[m.key], finding{value{text: text, forMachines: true}, byNeighbour, "attribute", "data-" + name, n, isAbove})
+		found := finding{value{text: text, forMachines: true}, at, byNeighbour, "attribute", "data-" + name}
+		if c.has(isMoney) && !strings.Contains(text, ".") {
+			found.rank = lastResort
+		}
+		if m.rank == byName && !isScriptSetting && text[0] != '{' && text[0] != '[' {
+			r.found[m.key] = append(r.found[m.key], found)
 		}
 	}
 }

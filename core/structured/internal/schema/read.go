@@ -170,7 +170,9 @@ func withoutTags(text string) string {
 	return dom.Text(root)
 }
 
-func hasTags(text string) bool { return strings.Contains(text, "</") || strings.Contains(text, "<br") }
+func hasTags(text string) bool {
+	return strings.Contains(text, "</") || strings.Contains(text, "<br") || strings.Contains(text, "/>")
+}
 
 // expand turns the values of a match into the items of a list.
 func (fl *filler) expand(values []value, f *field, depth int) (items []value) {

@@ -19,15 +19,24 @@ type region struct {
 	// headline is the h1 of a region that is the whole page.
 	headline *html.Node
 	found    map[string][]finding
+	// bytes counts the text, and headlineAt is the offset of the headline in it, plus one.
+	elements, bytes, headlineAt int
 }
 
 // finding is a value that the markup names.
 type finding struct {
 	value
+	position
 	rank          rank
 	origin, label string
-	// at is the element that the value is in.
-	at *html.Node
+}
+
+// position is where a value is.
+type position struct {
+	at    *html.Node
+	depth int
+	// offset is the bytes of text before it.
+	offset int
 	// isAbove means that it comes before the headline.
 	isAbove bool
 }
@@ -41,7 +50,8 @@ const (
 	byLastWords
 	byFirstWord
 	byNeighbour
-	ranks
+	// lastResort comes after any value that can be inferred.
+	lastResort
 )
 
 func (r *region) isPage() bool { return r.root == r.fl.page.Root }
@@ -55,25 +65,48 @@ func (r *region) index() map[string][]finding {
 	if r.isPage() {
 		r.headline = findHeadline(page)
 	}
-	isAbove := r.headline != nil
-	page.Walk(r.root, func(n *html.Node) bool {
-		page.Spend(1)
-		isAbove = isAbove && n != r.headline
-		if r.skips(n) {
-			return false
+	pairs := map[*html.Node][]view.Pair{}
+	page.Pairs(r.root, r.skips, func(pair view.Pair) {
+		if slices.ContainsFunc(labelKeys(pair.Label), func(key string) bool { return r.fl.schema.wanted[key] }) {
+			pairs[pair.Node] = append(pairs[pair.Node], pair)
 		}
-		r.addMarks(n, isAbove)
-		return true
 	})
-	page.Pairs(r.root, r.skips, r.addPair)
+	r.visit(r.root, 0, pairs)
 	return r.found
 }
 
-func (r *region) addPair(pair view.Pair) {
-	found := finding{value: value{node: pair.Node, unit: pair.Label}, origin: string(pair.Layout), label: pair.Label, at: pair.Node}
+func (r *region) visit(n *html.Node, depth int, pairs map[*html.Node][]view.Pair) {
+	if n.Type == html.TextNode {
+		r.bytes += len(strings.TrimSpace(n.Data))
+		return
+	}
+	isAbove := r.headline != nil && r.headlineAt == 0
+	if !r.fl.page.Shows(n) || r.skips(n) || (isAbove && isBasket(n) && !contains(n, r.headline)) || !r.fl.page.Spend(1) {
+		return
+	}
+	if r.elements++; n == r.headline {
+		r.headlineAt, isAbove = r.bytes+1, false
+	}
+	at := position{n, depth, r.bytes, isAbove}
+	for _, pair := range pairs[n] {
+		r.addPair(pair, at)
+	}
+	r.addMarks(at)
+	for child := n.FirstChild; child != nil; child = child.NextSibling {
+		r.visit(child, depth+1, pairs)
+	}
+}
+
+func isBasket(n *html.Node) bool {
+	names := dom.Attr(n, "class") + dom.Attr(n, "href")
+	return strings.Contains(names, "cart") || strings.Contains(names, "basket")
+}
+
+func (r *region) addPair(pair view.Pair, at position) {
+	found := finding{value{node: pair.Node, unit: pair.Label}, at, byLabel, string(pair.Layout), pair.Label}
 	switch pair.Layout {
 	case view.Line:
-		found.node, found.text = nil, pair.Text
+		found.value.node, found.text = nil, pair.Text
 	case view.Adjacent, view.Section:
 		found.rank = byNeighbour
 	}
@@ -124,34 +157,29 @@ func findHeadline(page *view.Page) (headline *html.Node) {
 	return headline
 }
 
-// showsTitle reports whether the page's title is surely the name of its subject.
-func (r *region) showsTitle() bool {
-	for _, key := range [...]string{"name", "title"} {
-		named := slices.DeleteFunc(slices.Clone(r.index()[key]), func(f finding) bool {
-			return f.rank != byName || !strings.HasPrefix(f.label, "product")
-		})
-		if len(named) == 1 && r.headline != nil && !contains(named[0].at, r.headline) && !contains(r.headline, named[0].at) {
-			return false
-		}
-	}
-	return r.headline != nil && r.fl.page.Meta.DocumentTitle != ""
-}
-
 func (r *region) matches(f *field) iter.Seq[match] {
 	return func(yield func(match) bool) {
-		for level := range ranks {
-			if r.isPage() && f.concept.has(generic) && level > byName && f.concept != summary {
+		for level := range lastResort {
+			if level > byName && f.concept.has(generic) && r.isPage() && f.concept != summary {
 				break
 			}
-			for _, key := range f.keys {
-				if !r.yieldFindings(f, key, level, yield) {
+			// A card's heading is a surer name than "swatch-title".
+			if level == byLastWords && f.concept == nameConcept {
+				if heading, found := r.first("element", "heading", r.isNameIn(isHeading)); found && !yield(heading) {
 					return
 				}
 			}
+			if !r.yieldRank(f, level, yield) {
+				return
+			}
 		}
 		if m, found := r.infer(f); found {
-			m.inferred = true
-			yield(m)
+			if m.inferred = true; !yield(m) {
+				return
+			}
+		}
+		if r.fl.body.isSmall() {
+			r.yieldRank(f, lastResort, yield)
 		}
 	}
 }
@@ -159,37 +187,41 @@ func (r *region) matches(f *field) iter.Seq[match] {
 // maxTries is how many elements of one name are tried for a single value.
 const maxTries = 6
 
-func (r *region) yieldFindings(f *field, key string, level rank, yield func(match) bool) bool {
-	all := r.index()[key]
-	if len(all) == 0 {
-		return true
+func (r *region) yieldRank(f *field, level rank, yield func(match) bool) bool {
+	for _, key := range f.keys {
+		found := ofRank(r.index()[key], f, level)
+		if len(found) > 0 && f.isList() {
+			if !yield(listOf(found)) {
+				return false
+			}
+			continue
+		}
+		if r.isPage() {
+			found = r.aboutSubject(found, f)
+		}
+		for _, one := range found[:min(len(found), maxTries)] {
+			if !yield(match{values: []value{one.value}, origin: one.origin, label: one.label}) {
+				return false
+			}
+		}
 	}
-	var found []finding
+	return true
+}
+
+// ofRank picks the findings of one rank, those below the headline first.
+func ofRank(all []finding, f *field, level rank) (found []finding) {
 	for _, above := range [...]bool{false, true} {
 		for _, one := range all {
-			// A price's parts and a list's rows are marked in many ways, all of them equally good.
-			if one.isAbove == above && (one.rank == level || (f.concept.has(isMoney) && level == byName && one.rank > byName && one.rank < byNeighbour)) {
+			// The box of a price is named in many ways, all equally good: the first on the page wins.
+			if f.concept.has(isMoney) && one.rank > byName && one.rank < byNeighbour {
+				one.rank = byName
+			}
+			if one.isAbove == above && one.rank == level {
 				found = append(found, one)
 			}
 		}
 	}
-	if len(found) > 0 && f.isList() {
-		return yield(listOf(found))
-	}
-	tries := 0
-	for _, one := range found[:min(len(found), maxFanOut)] {
-		if r.isPage() && r.isInTeaser(one.at) {
-			r.fl.hint = "the page lists several things; an array schema gives an item for each"
-			continue
-		}
-		if tries++; tries > maxTries {
-			break
-		}
-		if !yield(match{values: []value{one.value}, origin: one.origin, label: one.label}) {
-			return false
-		}
-	}
-	return true
+	return found
 }
 
 // listOf takes the findings that are named like the first, and not inside one another.
@@ -202,44 +234,4 @@ func listOf(found []finding) match {
 		}
 	}
 	return m
-}
-
-// isInTeaser reports whether n is in one of a row of like boxes that each lead to another page.
-func (r *region) isInTeaser(n *html.Node) bool {
-	const levels = 8
-	for i := 0; i < levels && n != nil && n.Parent != nil && !contains(n, r.headline); i, n = i+1, n.Parent {
-		if twin := twinOf(n); twin != nil && isTeaser(n) && isTeaser(twin) && !contains(twin, r.headline) {
-			return true
-		}
-	}
-	return false
-}
-
-func twinOf(n *html.Node) *html.Node {
-	for _, other := range [...]*html.Node{view.NextElement(n), previousElement(n)} {
-		if other != nil && other.Data == n.Data && firstClass(other) == firstClass(n) && (firstClass(n) != "" || n.DataAtom == atom.Li || n.DataAtom == atom.Article) {
-			return other
-		}
-	}
-	return nil
-}
-
-func firstClass(n *html.Node) string {
-	for class := range strings.FieldsSeq(dom.Attr(n, "class")) {
-		return class
-	}
-	return ""
-}
-
-func isTeaser(n *html.Node) bool {
-	const largest = 400
-	var hasLink, hasFace bool
-	nodes := 0
-	dom.Walk(n, func(n *html.Node) bool {
-		nodes++
-		hasLink = hasLink || (n.DataAtom == atom.A && !strings.HasPrefix(dom.Attr(n, "href"), "#"))
-		hasFace = hasFace || n.DataAtom == atom.Img || dom.HeadingLevel(n) > 0
-		return nodes < largest
-	})
-	return hasLink && hasFace && nodes < largest
 }

@@ -16,7 +16,7 @@ var (
 	// mainTypes are what a page is about when it has one, whatever its headline says.
 	mainTypes = strings.Fields("product productgroup article posting recipe event book movie course application game vehicle car listing")
 	// furniture describes the site or the page's frame.
-	furniture = strings.Fields("page website list listitem navigationelement wpheader wpfooter wpsidebar imageobject action")
+	furniture = strings.Fields("page website list listitem navigationelement wpheader wpfooter wpsidebar imageobject searchaction")
 	// asides speak of themselves and never of the page.
 	asides = strings.Fields("review comment question answer videoobject imageobject person list listitem")
 )
@@ -56,7 +56,7 @@ func (fl *filler) findSubject(fields []*field) (subject *thing) {
 	for _, t := range fl.things[:min(len(fl.things), maxFanOut)] {
 		specific, likeness := countSpecific(t, fields), likeness(fl.nameOf(t), fl.page.Meta.Title)
 		isAskedFor := fl.isAskedFor(t)
-		if t.is(furniture...) || (!isAskedFor && !t.is(mainTypes...) && likeness < alike && specific < min(2, len(fields))) {
+		if (t.is(furniture...) && !t.is(mainTypes...)) || (!isAskedFor && !t.is(mainTypes...) && likeness < nearlyEqual && specific < min(2, len(fields))) {
 			continue
 		}
 		if count := fl.typeCounts[typeOf(t)]; count > 1 && likeness < alike && fl.page.Meta.Title != "" && fl.namesDiffer(t) {
@@ -103,8 +103,11 @@ func countSpecific(from source, fields []*field) (count int) {
 	return count
 }
 
-// alike is the likeness from which two names are taken for the same thing.
-const alike = 0.6
+// From these likenesses two names are one thing's: a product's, and a company's that may only make it.
+const (
+	alike       = 0.6
+	nearlyEqual = 0.9
+)
 
 // likeness is the share of words that two names have in common, from 0 to 1.
 func likeness(a, b string) float64 {

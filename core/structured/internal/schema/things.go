@@ -8,6 +8,9 @@ import (
 	"forage/core/structured/internal/view"
 )
 
+// entityPaths lead from a page to the things that it is about.
+var entityPaths = [][]string{{"mainentity"}, {"mainentity", "offers", "itemoffered"}}
+
 // readThings gives the top-level things of JSON-LD and then of microdata and RDFa, with the main
 // entities that they name, and the properties that belong to no item.
 func (fl *filler) readThings() (things []*thing, loose *thing) {
@@ -19,16 +22,20 @@ func (fl *filler) readThings() (things []*thing, loose *thing) {
 		things = append(things, fl.thingOfItem(item))
 	}
 	for _, t := range things {
-		for _, entity := range t.get("mainentity") {
-			if entity.thing != nil {
-				things = append(things, entity.thing)
+		for _, path := range entityPaths {
+			entities, _ := t.follow(path)
+			for _, entity := range entities {
+				if entity.thing != nil && fl.page.Spend(costOfValue) {
+					things = append(things, entity.thing)
+				}
 			}
 		}
 	}
 	seen := map[*thing]bool{}
 	return slices.DeleteFunc(things, func(t *thing) bool {
-		defer func() { seen[t] = true }()
-		return seen[t]
+		isRepeat := seen[t]
+		seen[t] = true
+		return isRepeat
 	}), fl.thingOfItem(items[0])
 }
 

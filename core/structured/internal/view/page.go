@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"net/url"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -113,7 +115,7 @@ func (r *reader) read(n *html.Node) {
 			continue
 		}
 		breaks := dom.IsBlock(child) || child.DataAtom == atom.Br
-		if breaks {
+		if breaks || r.startsWord(child) {
 			r.text.WriteByte(' ')
 		}
 		r.read(child)
@@ -121,6 +123,16 @@ func (r *reader) read(n *html.Node) {
 			r.text.WriteByte(' ')
 		}
 	}
+}
+
+// startsWord spots <span>Acme</span><span>Boots</span>, which a style sheet sets on two lines.
+func (r *reader) startsWord(n *html.Node) bool {
+	if n.DataAtom != atom.Span || n.PrevSibling == nil || n.PrevSibling.DataAtom != atom.Span || n.FirstChild == nil || n.FirstChild.Type != html.TextNode {
+		return false
+	}
+	last, _ := utf8.DecodeLastRuneInString(r.text.String())
+	next, _ := utf8.DecodeRuneInString(n.FirstChild.Data)
+	return unicode.IsLetter(last) && unicode.IsUpper(next) && strings.Contains(strings.TrimSpace(n.FirstChild.Data), " ")
 }
 
 // Caption is the words of an element that has no text but stands for some, such as a tick's icon.

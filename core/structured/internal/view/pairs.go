@@ -215,7 +215,7 @@ func (f *pairFinder) readGrid(n *html.Node) bool {
 		return false
 	}
 	value := NextElement(label)
-	if value == nil || NextElement(value) != nil || hasOwnText(n) {
+	if value == nil || NextElement(value) != nil || HasOwnText(n) {
 		return false
 	}
 	class := strings.ToLower(dom.Attr(label, "class"))
@@ -229,7 +229,8 @@ func (f *pairFinder) readGrid(n *html.Node) bool {
 	return false
 }
 
-func hasOwnText(n *html.Node) bool {
+// HasOwnText reports whether n has words outside its child elements.
+func HasOwnText(n *html.Node) bool {
 	for child := n.FirstChild; child != nil; child = child.NextSibling {
 		if child.Type == html.TextNode && strings.Trim(child.Data, " \t\r\n\u00a0:") != "" {
 			return true
