@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"forage/core/fault"
+	"forage/core/models"
 	"forage/core/scrape"
 	"forage/core/wire"
 )
@@ -43,6 +44,7 @@ type Command struct {
 // Services is what the tools work with.
 type Services struct {
 	Scraper *scrape.Service
+	Models  *models.Set
 	Log     *slog.Logger
 	JobServices
 	SearchServices
