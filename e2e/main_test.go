@@ -73,7 +73,7 @@ func startIn(t *testing.T, dataDir string, settings ...string) server {
 	t.Cleanup(func() {
 		harness.Client.CloseIdleConnections()
 		if err := running.Stop(); err != nil || strings.Contains(running.Log(), `"level":"ERROR"`) {
-			t.Errorf("the server ended with %v, and logged:\n%s", err, running.Log())
+			t.Errorf("the server ended with %v, and logged:\n%.4000s", err, running.Log())
 		}
 	})
 	return server{running, t}

@@ -74,8 +74,10 @@ func (s *Server) mountOwnRoutes() {
 
 	// The contract is the one place that says which routes need no token.
 	for path, item := range s.api.OpenAPI().Paths {
-		if item.Get != nil && reflect.DeepEqual(item.Get.Security, wire.NoAuth) {
-			s.open[strings.NewReplacer("{", ":", "}", "").Replace(path)] = true
+		for _, operation := range []*huma.Operation{item.Get, item.Post} {
+			if operation != nil && reflect.DeepEqual(operation.Security, wire.NoAuth) {
+				s.open[strings.NewReplacer("{", ":", "}", "").Replace(path)] = true
+			}
 		}
 	}
 }

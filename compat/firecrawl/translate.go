@@ -25,9 +25,7 @@ type job struct {
 	request  scrape.Request
 	formats  map[string]FirecrawlFormatOptions
 	lockdown bool
-	// markDataImages writes a placeholder for each image that exists only as a data: URL.
-	markDataImages bool
-	warnings       []string
+	warnings []string
 }
 
 func (j *job) warn(format string, args ...any) {
@@ -42,13 +40,16 @@ func milliseconds[N int | float64](count N) time.Duration {
 }
 
 func (m *mount) translate(options *FirecrawlScrapeOptions) (j *job, err error) {
-	j = &job{markDataImages: !isOff(options.RemoveBase64Images), request: scrape.Request{
+	j = &job{request: scrape.Request{
 		DefaultScheme: "http", Timeout: milliseconds(options.Timeout), WaitFor: milliseconds(options.WaitFor),
 		Headers: options.Headers, Mobile: options.Mobile, AllowBadCertificate: options.SkipTLSVerification,
 		AllowTrackers: isOff(options.BlockAds),
 		View:          page.View{WholePage: isOff(options.OnlyMainContent), KeepDataImages: isOff(options.RemoveBase64Images)},
 	}}
 	request := &j.request
+	if !request.View.KeepDataImages {
+		request.View.DataImagePlaceholder = "<Base64-Image-Removed>"
+	}
 	if options.Timeout > 0 && options.WaitFor > options.Timeout/2 {
 		return nil, fault.New(fault.InvalidInput, "waitFor must not exceed half of timeout")
 	}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
@@ -169,9 +170,15 @@ func (v *Visit) header(target *url.URL, known Validators) http.Header {
 		request.SetBasicAuth(user.Username(), password)
 	}
 	if v.jar != nil {
+		// Request.AddCookie would strip the quotes from values that browsers send as they are.
+		pairs := slices.Clone(header["Cookie"])
 		for _, cookie := range v.jar.Cookies(target) {
-			request.AddCookie(cookie)
+			if cookie.Quoted {
+				cookie.Value = `"` + cookie.Value + `"`
+			}
+			pairs = append(pairs, cookie.Name+"="+cookie.Value)
 		}
+		setIfAny(header, "Cookie", strings.Join(pairs, "; "))
 	}
 	if known.URL != "" && known.URL == target.String() {
 		setIfAny(header, "If-None-Match", known.ETag)

@@ -55,6 +55,7 @@ func (r *renderer) imageTarget(source string) string {
 	case r.KeepDataImages:
 		return cmp.Or(r.DataImagePlaceholder, source)
 	}
+	r.sawDataImage = true
 	return r.DataImagePlaceholder
 }
 

@@ -51,6 +51,8 @@ type Result struct {
 	Headings      []Heading
 	// Words counts each character of a script that is written without spaces as a word.
 	Words int
+	// HasDataImages reports that an image was dropped or replaced for having only a data: address.
+	HasDataImages bool
 }
 
 // Render writes root, which is any element or the document. The only error is a
@@ -66,7 +68,7 @@ func Render(root *html.Node, opts Options) (Result, error) {
 	if r.err != nil {
 		return Result{}, r.err
 	}
-	result := Result{Links: r.links.list, Images: r.images.list, Headings: r.headings, Words: r.out.Words() + r.cellWords}
+	result := Result{Links: r.links.list, Images: r.images.list, Headings: r.headings, Words: r.out.Words() + r.cellWords, HasDataImages: r.sawDataImage}
 	if opts.Format == HTML {
 		result.Content = r.cleanHTML(root)
 	} else {

@@ -39,16 +39,17 @@ type renderer struct {
 	cellWords     int
 	repeated      int
 
-	list      list
-	openItem  *html.Node
-	lists     int
-	card      card
-	inLink    bool
-	inHeading bool
-	alert     string     // the kind of the callout being written
-	title     *html.Node // and its title
-	lastImage shownImage
-	noscripts int
+	list         list
+	openItem     *html.Node
+	lists        int
+	card         card
+	inLink       bool
+	inHeading    bool
+	alert        string     // the kind of the callout being written
+	title        *html.Node // and its title
+	lastImage    shownImage
+	sawDataImage bool
+	noscripts    int
 	// shown has the address of each image that the HTML format keeps.
 	shown map[*html.Node]string
 

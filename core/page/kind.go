@@ -67,7 +67,8 @@ func isText(body []byte, contentType string) bool {
 	switch {
 	case strings.HasPrefix(sniffed, "text/"), strings.Contains(strings.ToLower(contentType), "charset=utf-16"):
 		return true
-	case !slices.Contains([]string{"application/octet-stream", "image/bmp"}, sniffed) && mimetype.Detect(head).String() != "text/plain; charset=utf-8":
+	// Text can begin with "BM", the whole signature of a bitmap.
+	case sniffed != "application/octet-stream" && sniffed != "image/bmp" && !strings.HasPrefix(mimetype.Detect(head).String(), "text/"):
 		return false
 	}
 	controls := 0

@@ -42,7 +42,7 @@ func TestTheBytesDecideTheKind(t *testing.T) {
 		{"/", "", "<div>x</div>", HTML},
 		{"/a.pdf", "application/pdf", "<html><p>Log in first", HTML},
 		{"/", "application/xhtml+xml", `<?xml version="1.0"?><html><p>x</p></html>`, HTML},
-		{"/", "text/html", "BMW sells cars\x0b", HTML},
+		{"/", "text/html", "BMW sells cars" + strings.Repeat(", and bikes", 20) + "\x0b", HTML},
 		{"/", "text/html", `{"a": "<b>"}`, Plain},
 		{"/", "text/plain", "Use <div> for blocks", Plain},
 		{"/", "application/xml", `<?xml version="1.0"?><urlset/>`, Plain},

@@ -36,6 +36,8 @@ type Rendering struct {
 	PageType  string             `json:"page_type,omitempty"`
 	PageCount int                `json:"page_count,omitempty"`
 	Warnings  []string           `json:"warnings,omitempty"`
+	// HasDataImages reports that the options for data: images would make a difference.
+	HasDataImages bool `json:"has_data_images,omitempty"`
 	// SectionMissing reports that the view named a section which the page lacks. Outline is then the page's.
 	SectionMissing bool `json:"-"`
 
@@ -59,7 +61,7 @@ func (p *Page) Render(view View) (*Rendering, error) {
 	selection := p.choose(root, view, rendering)
 	options := markdown.Options{
 		Format: view.Format, Base: dom.Base(root, p.URL), Omit: selection.Omit,
-		RemoveImages: view.RemoveImages, KeepDataImages: view.KeepDataImages,
+		RemoveImages: view.RemoveImages, KeepDataImages: view.KeepDataImages, DataImagePlaceholder: view.DataImagePlaceholder,
 	}
 	result, err := markdown.Render(selection.Root, options)
 	if err == nil && view.Section != "" {
@@ -76,6 +78,7 @@ func (p *Page) Render(view View) (*Rendering, error) {
 	}
 	rendering.Content, rendering.Links, rendering.Images = result.Content, result.Links, result.Images
 	rendering.Outline, rendering.Words, rendering.PageType = outline(result.Headings), result.Words, selection.PageType
+	rendering.HasDataImages = result.HasDataImages
 	return rendering, nil
 }
 

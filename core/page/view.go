@@ -15,8 +15,9 @@ type View struct {
 	WholePage      bool
 	IncludeReplies bool
 	RemoveImages   bool
-	// KeepDataImages keeps images that exist only as data: URLs.
-	KeepDataImages bool
+	// Images that exist only as data: URLs are dropped, unless they are kept or given a placeholder as their target.
+	KeepDataImages       bool
+	DataImagePlaceholder string
 	// Include, if set, replaces the choice of main content. Exclude applies on top of either.
 	Include, Exclude cascadia.SelectorGroup
 	// Section is the text of a heading, and SectionIndex chooses among several that match.
@@ -24,9 +25,12 @@ type View struct {
 	SectionIndex int
 }
 
-// IsDefault reports whether v is the view that the cache keeps ready.
-func (v View) IsDefault() bool {
-	return v.Format == markdown.Markdown && !v.WholePage && !v.IncludeReplies && !v.RemoveImages && !v.KeepDataImages &&
+// SameAs reports whether v would give just the page's default rendering, which the cache keeps ready.
+func (v View) SameAs(standard *Rendering) bool {
+	if standard.HasDataImages && (v.KeepDataImages || v.DataImagePlaceholder != "") {
+		return false
+	}
+	return v.Format == markdown.Markdown && !v.WholePage && !v.IncludeReplies && !v.RemoveImages &&
 		v.Include == nil && v.Exclude == nil && v.Section == ""
 }
 

@@ -164,7 +164,7 @@ func explainBrowser(err error, target *url.URL) error {
 	} else if ok && strings.Contains(navigation.Code, "TOO_MANY_REDIRECTS") {
 		return fault.New(fault.TooManyRedirects, "the page redirects too many times")
 	}
-	if action, ok := errors.AsType[*browserpool.ActionError](err); ok {
+	if action, ok := errors.AsType[*browserpool.ActionError](err); ok && !errors.Is(err, browserpool.ErrInvalidRequest) {
 		return fault.New(fault.ActionFailed, "%v", action)
 	}
 	switch {

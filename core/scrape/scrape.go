@@ -153,13 +153,13 @@ func (s *Service) answer(ctx context.Context, p *plan, found *pageCopy, stale bo
 	result.Local = scope.Local
 	if found.method == FromCache {
 		result.CachedAt = found.FetchedAt
-		if p.WantSource || !p.View.IsDefault() {
+		if p.WantSource || !p.View.SameAs(found.Rendering) {
 			if result.Page, result.Body, err = s.reopen(ctx, found.Entry); err != nil {
 				return nil, err
 			}
 		}
 	}
-	if result.Page != nil && !p.View.IsDefault() {
+	if result.Page != nil && !p.View.SameAs(found.Rendering) {
 		if result.Rendering, err = result.Page.Render(p.View); err != nil {
 			return nil, err
 		}

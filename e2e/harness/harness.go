@@ -39,7 +39,7 @@ type Server struct {
 	URL, DataDir string
 	Process      *os.Process
 
-	wait func() error
+	stop func() error
 	mu   sync.Mutex
 	log  bytes.Buffer
 }
@@ -70,7 +70,8 @@ func Serve(binary, dataDir string, settings ...string) (*Server, error) {
 		defer close(drained)
 		_, _ = io.Copy(logWriter{server}, lines)
 	}()
-	server.wait = sync.OnceValue(func() error {
+	server.stop = sync.OnceValue(func() error {
+		_ = command.Process.Signal(syscall.SIGTERM)
 		<-drained
 		return command.Wait()
 	})
@@ -94,10 +95,7 @@ func (s *Server) Log() string {
 }
 
 // Stop asks the server to shut down, and waits for it.
-func (s *Server) Stop() error {
-	_ = s.Process.Signal(syscall.SIGTERM)
-	return s.wait()
-}
+func (s *Server) Stop() error { return s.stop() }
 
 // Client keeps a connection for each concurrent caller.
 var Client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}
