@@ -62,7 +62,7 @@ func (b *browser) start(p *Pool) (err error) {
 		ctx, cancel := context.WithTimeout(b.ctx, connectTimeout)
 		defer cancel()
 		if b.conn, err = devtools.Dial(ctx, b.source.endpoint); err == nil {
-			err = b.greet(ctx)
+			err = b.greet(ctx, false)
 		}
 		if err != nil {
 			// The cause is only text, lest a timeout here pass for the caller's own.
@@ -76,13 +76,26 @@ func (b *browser) start(p *Pool) (err error) {
 	} else if !found {
 		return ErrNoBrowser
 	}
-	if b.process, err = chromium.Start(path, p.config.NoSandbox); err != nil {
+	options := chromium.Options{NoSandbox: p.config.NoSandbox, ForbidUDP: chromium.CanForbidUDP}
+	if err = b.launch(path, options); err != nil && options.ForbidUDP && b.ctx.Err() == nil {
+		options.ForbidUDP = false
+		err = b.launch(path, options)
+	}
+	if err == nil {
+		p.config.Logger.Debug("started the browser", "path", path, "version", b.version.Full, "windowless", b.windowless)
+	}
+	return err
+}
+
+func (b *browser) launch(path string, options chromium.Options) (err error) {
+	if b.process, err = chromium.Start(path, options); err != nil {
 		return fmt.Errorf("%w: %w", ErrLaunch, err)
 	}
 	b.conn = b.process.Conn
 	ctx, cancel := context.WithTimeout(b.ctx, browserTimeout)
 	defer cancel()
-	if err := b.greet(ctx); err != nil {
+	// Chromium applies its WebRTC policy only to pages with a window, so the others need the kernel's.
+	if err := b.greet(ctx, options.ForbidUDP); err != nil {
 		b.process.Stop()
 		return launchFailure(path, err, b.process.Log())
 	}
@@ -96,14 +109,14 @@ func launchFailure(path string, cause error, log string) error {
 	return fmt.Errorf("%w: %s: %s: %s", ErrLaunch, path, cause.Error(), log)
 }
 
-func (b *browser) greet(ctx context.Context) error {
+func (b *browser) greet(ctx context.Context, tryWindowless bool) error {
 	b.root = b.conn.Session("")
 	var version proto.BrowserGetVersionResult
 	if err := b.root.Call(ctx, proto.BrowserGetVersion{}, &version); err != nil {
 		return err
 	}
 	b.version, b.shell = chromium.ParseVersion(version.Product), strings.HasPrefix(version.Product, "Headless")
-	b.windowless = !b.remote() && !b.shell && b.supportsWindowless(ctx)
+	b.windowless = tryWindowless && !b.shell && b.supportsWindowless(ctx)
 	b.root.Handle(b.onEvent)
 	// Pop-ups and these workers belong to a context and not to a page.
 	return b.root.Do(ctx, autoAttach("page", "shared_worker", "service_worker"))

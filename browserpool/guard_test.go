@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -67,18 +69,42 @@ const everyPageLoad = `<link rel=preconnect href="http://TARGET"><link rel=prefe
 	<iframe src="http://TARGET/f"></iframe><iframe src="http://other.test/frame"></iframe><iframe name=sink></iframe>
 	<form id=f action="http://TARGET/" method=post target=sink></form><script src="http://TARGET/s"></script>
 	<button onclick='attempt(() => call(document.open("", "", ""))); open("http://TARGET/")'>Open</button><script src=/loads.js></script>
+	<iframe sandbox=allow-scripts srcdoc='<script>CALL</script>'></iframe><iframe src='data:text/html,<script>CALL</script>'></iframe>
+	<iframe src='javascript:CALL'></iframe><iframe sandbox=allow-scripts src=/frame></iframe>
 	<script>f.submit(); new Worker("/loads.js"); new SharedWorker("/loads.js"); navigator.serviceWorker.register("/loads.js");
 	setTimeout(() => {}, 700)</script>`
 
+// loopbackWebRTC makes a leak show on a machine whose only network is loopback, where WebRTC would not try.
+const loopbackWebRTC = "--allow-loopback-in-peer-connection"
+
 func TestNoLoadGetsPastTheDialer(t *testing.T) {
 	t.Parallel()
-	checkGuard(t, shared)
+	checkGuardBehind(t, "")
+}
+
+// This is how a browser runs outside Linux, or when it needs a setuid helper.
+func TestNoLoadGetsPastTheDialerWithoutTheKernelsHelp(t *testing.T) {
+	t.Parallel()
+	checkGuardBehind(t, `grep -qs "NoNewPrivs:.1" /proc/self/status && mkdir "$0.refused" && exit 1`)
+}
+
+func checkGuardBehind(t *testing.T, firstLine string) {
+	t.Helper()
+	path, _ := shared.Path()
+	wrapper := filepath.Join(t.TempDir(), "browser")
+	if err := os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\n%s\nexec '%s' %s \"$@\"\n", firstLine, path, loopbackWebRTC), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	pool := New(Config{Path: wrapper})
+	defer pool.Close()
+	checkGuard(t, pool)
 }
 
 func checkGuard(t *testing.T, pool *Pool) {
 	t.Helper()
 	address, hits := forbiddenServer(t)
-	aim := strings.NewReplacer("TARGET", address).Replace
+	call := `p = new RTCPeerConnection({iceServers: [{urls: "stun:` + address + `"}]}); p.createDataChannel(""); p.setLocalDescription()`
+	aim := strings.NewReplacer("TARGET", address, "CALL", call).Replace
 	for _, req := range []Request{{}, {Screenshot: &Screenshot{}, Actions: []Action{{Type: ActionClick, Selector: "button"}}}} {
 		s := newSite(t, routes{
 			"/": aim(everyPageLoad) + filler, "/loads.js": aim(everyScriptLoad), "/ran": "ok",

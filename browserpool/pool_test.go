@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
+
+	"forage/browserpool/chromium"
 )
 
 // pids returns the main process of each browser that has started.
@@ -181,7 +183,7 @@ func TestPlainRenderNeedsNoWindow(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer shared.release(b)
-	if !b.windowless && !b.shell {
+	if !b.windowless && !b.shell && chromium.CanForbidUDP {
 		t.Error("this Chromium gives every page a window, at twice the cost")
 	}
 }

@@ -22,7 +22,7 @@ func usersBrowser(t *testing.T) (found Attachable) {
 	path, _ := shared.Path()
 	profile := tempDir(t)
 	cmd := exec.Command(path, "--headless", "--no-sandbox", "--disable-gpu", "--no-startup-window", "--remote-debugging-port=0", "--user-data-dir="+profile,
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", loopbackWebRTC,
 		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess")
 	cmd.Env = append(cmd.Environ(), "TMPDIR="+profile, "CHROME_CONFIG_HOME="+profile)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -13,8 +13,8 @@ import (
 const clockTick = 10 * time.Millisecond
 
 type process struct {
-	pid, parent int
-	name        string
+	pid, parent, group int
+	name               string
 	// cpu includes the children that it has waited for.
 	cpu      time.Duration
 	resident int
@@ -37,7 +37,7 @@ func allProcesses() []process {
 			return value
 		}
 		pid, _ := strconv.Atoi(id)
-		all = append(all, process{pid, field(4), name, time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick, field(24) * os.Getpagesize()})
+		all = append(all, process{pid, field(4), field(5), name, time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick, field(24) * os.Getpagesize()})
 	}
 	return all
 }

@@ -121,7 +121,7 @@ func isBrowser(p process) bool { return strings.Contains(p.name, "chrom") }
 // killBrowser kills the main process of the server's browser, as the kernel does when memory runs out.
 func killBrowser(server int) bool {
 	for _, p := range processTree(server, 0) {
-		if p.parent == server && isBrowser(p) {
+		if p.parent == server && p.group == p.pid && isBrowser(p) {
 			process, err := os.FindProcess(p.pid)
 			return err == nil && process.Kill() == nil
 		}

@@ -18,7 +18,7 @@ var disabledFeatures = []string{
 	"MediaRouter", "DialMediaRouteProvider", "WebRtcHideLocalIpsWithMdns",
 }
 
-func flags(profile string, noSandbox bool) []string {
+func flags(profile string, options Options) []string {
 	args := []string{
 		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + profile,
 		"--no-startup-window", "--no-first-run", "--no-default-browser-check",
@@ -39,18 +39,20 @@ func flags(profile string, noSandbox bool) []string {
 
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
 		"--disable-renderer-backgrounding", "--disable-gpu", "--hide-scrollbars", "--force-color-profile=srgb",
-		// A page with no window gets no frames from a display. This makes it time its own, without
-		// which requestAnimationFrame and IntersectionObserver would never fire.
-		"--disable-frame-rate-limit",
 
 		"--disable-blink-features=AutomationControlled",
 		// Headless mode otherwise tells media queries that there is no mouse.
 		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 	}
+	if options.ForbidUDP {
+		// Only such a browser has pages with no window, which get no frames from a display. This makes them
+		// time their own, without which requestAnimationFrame and IntersectionObserver would never fire.
+		args = append(args, "--disable-frame-rate-limit")
+	}
 	if smallSharedMemory() {
 		args = append(args, "--disable-dev-shm-usage")
 	}
-	if noSandbox || os.Geteuid() == 0 {
+	if options.NoSandbox || os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
 	return args

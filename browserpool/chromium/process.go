@@ -31,23 +31,30 @@ type Process struct {
 	stopOnce sync.Once
 }
 
+// Options say how to run a browser.
+type Options struct {
+	NoSandbox bool
+	// ForbidUDP has the kernel refuse it datagram sockets. A browser that needs a setuid helper then cannot start.
+	ForbidUDP bool
+}
+
 // Start runs the browser at path.
-func Start(path string, noSandbox bool) (*Process, error) {
+func Start(path string, options Options) (*Process, error) {
 	removeAbandonedProfiles()
 	reapOrphans()
 	profile, err := os.MkdirTemp("", profilePrefix)
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{profile: profile, cmd: exec.Command(path, flags(profile, noSandbox)...)}
-	if err := p.start(); err != nil {
+	p := &Process{profile: profile, cmd: exec.Command(path, flags(profile, options)...)}
+	if err := p.start(options); err != nil {
 		p.removeProfile()
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Process) start() (err error) {
+func (p *Process) start(options Options) (err error) {
 	if p.lock, err = lockProfile(p.profile); err != nil {
 		return err
 	}
@@ -65,7 +72,13 @@ func (p *Process) start() (err error) {
 	transport := devtools.Pipe(ourIn, ourOut)
 
 	p.cmd.Env, p.cmd.Stderr, p.cmd.WaitDelay = environment(p.profile), &p.log, time.Second
-	if err := errors.Join(passPipes(p.cmd, browserIn, browserOut), startChild(p.cmd)); err != nil {
+	start := func() error { return startChild(p.cmd) }
+	if err = passPipes(p.cmd, browserIn, browserOut); err == nil && options.ForbidUDP {
+		err = withoutUDP(start)
+	} else if err == nil {
+		err = start()
+	}
+	if err != nil {
 		return errors.Join(err, transport.Close())
 	}
 	p.dismiss = startWatchdog(p.PID(), p.profile)

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 type processStatus struct {
@@ -93,19 +95,17 @@ func smallSharedMemory() bool {
 	return syscall.Statfs("/dev/shm", &stat) != nil || stat.Bavail*uint64(stat.Bsize) < 1<<30
 }
 
-// reapOrphans does the duty of a container's first process, which inherits the browser's children.
+// reapOrphans makes us the heir of a dead browser's children and waits for them, since the first
+// process of a container, be it forage or another, has no init to do so.
 var reapOrphans = sync.OnceFunc(func() {
-	if os.Getpid() != 1 {
-		return
-	}
+	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 	exited := make(chan os.Signal, 1)
 	signal.Notify(exited, syscall.SIGCHLD)
 	go func() {
 		for range exited {
 			children.Lock()
 			for _, process := range processes() {
-				// What other packages start stays in our group, and they wait for it themselves.
-				if process.zombie && process.parent == 1 && process.group != syscall.Getpgrp() && !children.pids[process.pid] {
+				if process.zombie && process.parent == os.Getpid() && isOrphan(process) {
 					_, _ = syscall.Wait4(process.pid, nil, syscall.WNOHANG, nil)
 				}
 			}
@@ -113,3 +113,10 @@ var reapOrphans = sync.OnceFunc(func() {
 		}
 	}()
 })
+
+// isOrphan tells an inherited child from one that os/exec, here or in another package, will wait for.
+// Those are in our own process group, or lead a new one.
+func isOrphan(process processStatus) bool {
+	leader := process.group == process.pid
+	return !children.pids[process.pid] && process.group != syscall.Getpgrp() && (!leader || os.Getpid() == 1)
+}

@@ -2,6 +2,13 @@
 
 package chromium
 
+import "errors"
+
+// CanForbidUDP reports whether Options.ForbidUDP has a chance on this system.
+const CanForbidUDP = false
+
+func withoutUDP(func() error) error { return errors.ErrUnsupported }
+
 // Memory is measured on Linux only.
 func (*Process) Memory() int64 { return 0 }
 
