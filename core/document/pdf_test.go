@@ -72,6 +72,12 @@ func TestPDFLayouts(t *testing.T) {
 			[]string{at("F", 10, 200, "1") + at("F", 25, 200, "a") + at("F", 10, 214, "2") + at("F", 25, 214, "b") + row(234, "Post", "Height") + row(248, "North", "4")},
 			"<p>1 a</p><p>2 b</p>" + head + "</tbody></table>",
 		},
+		"tall cells are no columns": {
+			[]string{row(100, "Pro", "Con") + at("F", 50, 114, "The water is calm on most days", "and the quay is wide", "enough for carts") +
+				at("F", 200, 114, "The channel silts up", "and has to be dredged", "every other year") + row(152, "Cheap", "Remote")},
+			"<table><tbody><tr><th>Pro</th><th>Con</th></tr><tr><td>The water is calm on most days and the quay is wide enough for carts</td>" +
+				"<td>The channel silts up and has to be dredged every other year</td></tr><tr><td>Cheap</td><td>Remote</td></tr></tbody></table>",
+		},
 		"a table written by columns": {
 			[]string{at("F", 50, 100, "Post", "North", "South") + at("F", 200, 100, "Height", "4", "3")},
 			head + "<tr><td>South</td><td>3</td></tr></tbody></table>",

@@ -24,7 +24,7 @@ func splitColumns(columns [][]*line, lines []*line, rightFirst bool, depth int) 
 	}
 	var best split
 	if depth < deepest {
-		for _, x := range likelyGutters(lines) {
+		for _, x := range likelyGutters(lines, rightFirst) {
 			if found := tallestSplit(lines, x, rightFirst); found.to-found.from > best.to-best.from {
 				best = found
 			}
@@ -43,17 +43,17 @@ func splitColumns(columns [][]*line, lines []*line, rightFirst bool, depth int) 
 	return columns
 }
 
-// likelyGutters are just outside the edges that most text is aligned to.
-func likelyGutters(lines []*line) []float64 {
+// likelyGutters are just before the edges at which most text starts. Where it ends is often ragged.
+func likelyGutters(lines []*line, rightFirst bool) []float64 {
 	const most = 12
 	left, right := extent(lines)
 	weights := map[float64]int{}
 	for _, phrase := range phrasesIn(lines) {
-		if phrase.x0 > left+3*phrase.size {
+		if !rightFirst && phrase.x0 > left+3*phrase.size {
 			weights[math.Floor(phrase.x0-2)] += phrase.letters
 		}
-		if phrase.x1 < right-3*phrase.size {
-			weights[math.Ceil(phrase.x1+2)] += phrase.letters / 2
+		if rightFirst && phrase.x1 < right-3*phrase.size {
+			weights[math.Ceil(phrase.x1+2)] += phrase.letters
 		}
 	}
 	gutters := slices.SortedFunc(maps.Keys(weights), func(a, b float64) int { return cmp.Or(weights[b]-weights[a], cmp.Compare(a, b)) })
@@ -115,7 +115,7 @@ func splitWithin(lines []*line, free split) (best split) {
 	}
 	// Some producers draw columns across, a line of each in turn.
 	all := split{free.x, twoSided[0].from, twoSided[len(twoSided)-1].to}
-	if height := all.to - all.from; best.to == 0 && height >= 5 && (len(twoSided) == 1 || len(twoSided)*3 > height) {
+	if height := all.to - all.from; best.to == 0 && height >= 5 && (len(twoSided) == 1 || len(twoSided)*3 > height*2) {
 		if left, right := sides(lines[all.from:all.to], free.x); isProse(left) && isProse(right) && !hasRowGaps(lines[all.from:all.to]) {
 			return all
 		}
