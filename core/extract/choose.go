@@ -45,6 +45,7 @@ func (c *chooser) choose(includeReplies bool) {
 		c.completePlainPage()
 	} else {
 		c.restoreProse()
+		c.keepGrid()
 		c.dropRepeats()
 	}
 	c.tally()
@@ -79,6 +80,13 @@ func (c *chooser) keepLikely() {
 	}
 	// A block raises the expected F1 exactly when its probability is above half of that F1.
 	threshold := best * K("thr", 0.5)
+	if c.scorer.PageType == "article" {
+		// Readers of an article mind a stray teaser more than the count of its words says.
+		threshold = best * K("athr", 0.55)
+	}
+	if c.scorer.PageType == "product" {
+		threshold = best * K("pthr", 0.5)
+	}
 	c.keep = c.keep[:0]
 	for _, p := range c.scorer.Probabilities {
 		c.keep = append(c.keep, p > threshold)

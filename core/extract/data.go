@@ -22,7 +22,7 @@ func (c *chooser) fromData(root *html.Node, meta *metadata.Metadata) (built *htm
 	const shortestStatement, bytesPerWord = 80, 6
 	text, name := model.Statement(meta)
 	kept := c.all().keptWords
-	if len(text) < shortestStatement || len(text) < 2*bytesPerWord*int(kept) {
+	if kept > 2*shellProse || len(text) < max(shortestStatement, 2*bytesPerWord*int(kept)) {
 		return nil, ""
 	}
 	if built = embedded.Page(name, text); built == nil {

@@ -84,6 +84,5 @@ func (c *chooser) keepsMedia(leaf *outline.Leaf) bool {
 	if after && before {
 		return true
 	}
-	return (after || before) && (holder != 0 && elements[holder].Node.DataAtom != atom.Body || sum.keptBlocks == blocks.Len()) &&
-		2*sum.keptWords >= sum.words
+	return (after || before) && (c.plain || 2*sum.keptWords >= sum.words && elements[holder].Node.DataAtom != atom.Body)
 }

@@ -40,6 +40,8 @@ func (c *chooser) completePlainPage() {
 		switch {
 		case isChrome(within):
 			c.keep[i] = false
+		case c.isNamedLabel(i):
+			c.keep[i] = false
 		case c.keep[i] || within&outline.InControl != 0:
 		case page.hasLandmark && within&landmarks == 0:
 		case within&outline.InHeader != 0 && within&landmarks == 0 && i != c.scorer.Headline:
@@ -47,6 +49,14 @@ func (c *chooser) completePlainPage() {
 			c.keep[i] = c.belongsToPlainPage(i, page)
 		}
 	}
+}
+
+// isNamedLabel finds a few words, such as "Advertisement", that both their names and they themselves give away.
+func (c *chooser) isNamedLabel(block int32) bool {
+	const labelWords = 6
+	suspect := c.scorer.Suspect(c.page.Blocks[block].Owner)
+	blocks := c.page.Elements[suspect].Blocks
+	return suspect != 0 && c.within(blocks).words <= labelWords && c.scorer.Wording(blocks) < poorWording
 }
 
 func isChrome(within outline.Context) bool {

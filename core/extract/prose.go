@@ -36,15 +36,17 @@ func (c *chooser) restoreProse() {
 func (c *chooser) dropRepeats() {
 	shortest := int32(K("repeat", 10))
 	const deliberate = outline.InQuote | outline.InCode | outline.InTable
+	if c.scorer.PageType == "documentation" {
+		return
+	}
 	for i := int32(0); int(i) < len(c.keep); i++ {
 		first := c.scorer.Original(i)
 		if first == i || !c.keep[i] || !c.keep[first] || c.page.Blocks[i].Words < shortest || c.contextOf(i)&deliberate != 0 {
 			continue
 		}
-		// Within one family a passage repeats on purpose, as a parameter's description does in a reference.
-		if c.familyOf(i) != c.familyOf(first) || c.contextOf(i)&outline.InAriaHidden != 0 || K("repeatall", 0) > 0 {
-			c.keep[i] = c.scorer.PageType == "documentation"
-		}
+		// Within one family a passage repeats on purpose, as a refrain does.
+		isClone := c.familyOf(i) != c.familyOf(first) || c.contextOf(i)&outline.InAriaHidden != 0
+		c.keep[i] = !isClone && c.scorer.PageType != "product"
 	}
 }
 

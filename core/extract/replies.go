@@ -22,9 +22,9 @@ func (c *chooser) settleReplies(include bool) {
 		switch {
 		case include, isForum && c.plain:
 			c.keepThread(e.Blocks, false)
-		case isForum && K("forumprose", 1) > 0:
+		case isForum && c.isLostThread(e.Blocks):
 			c.keepThread(e.Blocks, true)
-		case c.followsArticle(e):
+		case !isForum && c.followsArticle(e):
 			c.set(e.Blocks, false)
 		}
 		i = e.End - 1
@@ -37,7 +37,7 @@ func (c *chooser) settleReplies(include bool) {
 var forumNames = []uint32{outline.Token("", "forum"), outline.Token("", "topic"), outline.Token("", "thread"), outline.Token("", "question")}
 
 func (c *chooser) isForum() bool {
-	if !c.plain || c.scorer.PageType == "forum" {
+	if !c.plain {
 		return c.scorer.PageType == "forum"
 	}
 	// The name must come before the replies do, as blogs have a "comment-thread" too.
@@ -49,7 +49,15 @@ func (c *chooser) isForum() bool {
 			return true
 		}
 	}
-	return false
+	return c.scorer.PageType == "forum" && !slices.ContainsFunc(c.page.Elements, func(e outline.Element) bool {
+		return e.Within&(outline.InArticle|outline.InReplies) == outline.InArticle
+	})
+}
+
+// isLostThread reports whether the model took a forum's replies for an article's comments.
+func (c *chooser) isLostThread(thread outline.Span) bool {
+	sum := c.within(thread)
+	return 3*sum.keptProse < sum.prose && sum.prose > c.all().keptProse
 }
 
 // holdsArticle finds the name of comments on the article itself, as in "has-comments".

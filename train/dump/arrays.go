@@ -73,7 +73,7 @@ func (a arrays) addTokens(s *sample, scorer *model.Scorer) {
 	}
 	a.tokens("words", p.Words)
 	for _, b := range p.Blocks {
-		a.ints("blocks", b.Owner, b.Words, b.Tokens.Len(), int32(p.Elements[b.Owner].Within&outline.InHeading))
+		a.ints("blocks", b.Owner, b.Words, b.Cues.Len(), int32(p.Elements[b.Owner].Within&outline.InHeading))
 	}
 	a.floats("labels", s.labels)
 	a.floats("trust", s.trust)

@@ -5,7 +5,7 @@ import "forage/core/extract/outline"
 const (
 	// glanceWidth is the leading part of a block's shape that its neighbours see too.
 	glanceWidth = 9
-	blockWidth  = 56
+	blockWidth  = 57
 )
 
 type block struct {
@@ -64,7 +64,7 @@ func (s *Scorer) measureBlocks() {
 		text, b := &p.Blocks[i], &s.blocks[i]
 		tokens := p.Words[text.Tokens.Start:text.Tokens.End]
 		var count int32
-		b.weights, count = weigh(&s.model.words, tokens)
+		b.weights, count = weigh(&s.model.words, p.Words[text.Cues.Start:text.Cues.End])
 		known += count
 		b.title, b.summary, b.body, b.topic = s.claims.count(tokens)
 		var isFirst bool
@@ -169,6 +169,7 @@ func (s *Scorer) describeBlock(i int32) {
 		odds(2 * b.weights[amidHead]),
 		uint8(p.Elements[text.Owner].Tag),
 		magnitude(text.Links),
+		flag(text.Labelled) + 2*flag(text.EndsInLink),
 		share(text.ForeignLinks, text.Links),
 		share(text.PageLinks, text.Links),
 		share(text.StrongWords, text.Words),

@@ -97,7 +97,7 @@ func (s *Scorer) addLabels() {
 			continue
 		}
 		words := s.page.Words[span.Start:span.End]
-		for _, token := range [...]uint32{pair(1, words[0]), pair(2, words[len(words)-1])} {
+		for _, token := range [...]uint32{outline.Pair(1, words[0]), outline.Pair(2, words[len(words)-1])} {
 			if s.seen.add(token) {
 				s.PageTokens = append(s.PageTokens, token)
 			}
@@ -114,7 +114,7 @@ func (s *Scorer) addWords(kind, text string, limit int) {
 
 // addFact repeats a fact, as it says more than one of the page's hundreds of names does.
 func (s *Scorer) addFact(kind string, value uint32) {
-	token := pair(outline.Token(kind, ""), value)
+	token := outline.Pair(outline.Token(kind, ""), value)
 	if s.seen.add(token) {
 		s.PageTokens = append(s.PageTokens, token, token, token, token)
 	}

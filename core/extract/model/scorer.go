@@ -70,6 +70,9 @@ func (s *Scorer) Original(block int32) int32 { return s.copies[s.blocks[block].c
 // Suspect is the highest element, from the given one up, whose names are those of clutter, or zero.
 func (s *Scorer) Suspect(element int32) int32 { return s.elements[element].suspect }
 
+// Card is the lowest element around a block that holds several blocks in a form that repeats, or zero.
+func (s *Scorer) Card(block int32) int32 { return s.elements[s.page.Blocks[block].Owner].card }
+
 // Wording is the log odds that some blocks are content by their words alone.
 func (s *Scorer) Wording(blocks outline.Span) float32 {
 	sum := s.between(blocks)

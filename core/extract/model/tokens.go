@@ -63,10 +63,6 @@ func (t *tokenSet) has(token uint32) bool {
 	return t[token>>23]&(1<<(token&63)) != 0
 }
 
-func pair(a, b uint32) uint32 {
-	return uint32(outline.Mix(uint64(a)<<32, uint64(b)))
-}
-
 // claims holds the pairs of words that a page's metadata uses for its title, summary and body.
 type claims struct {
 	title, summary, body tokenSet
@@ -92,7 +88,7 @@ func (c *claims) add(set *tokenSet, text string, limit int) int32 {
 	c.tokens = outline.AppendTokens(c.tokens[:0], text, limit)
 	var previous uint32
 	for _, token := range c.tokens {
-		set.add(pair(previous, token))
+		set.add(outline.Pair(previous, token))
 		previous = token
 	}
 	return int32(len(c.tokens))
@@ -110,7 +106,7 @@ func (c *claims) addTopic() {
 func (c *claims) count(tokens []uint32) (title, summary, body, topic int32) {
 	var previous uint32
 	for _, token := range tokens {
-		key := pair(previous, token)
+		key := outline.Pair(previous, token)
 		title += int32(flag(c.title.has(key)))
 		summary += int32(flag(c.summary.has(key)))
 		body += int32(flag(c.body.has(key)))

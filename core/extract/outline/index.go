@@ -63,3 +63,8 @@ func Mix(a, b uint64) uint64 {
 	a = (a ^ b) * spread
 	return a ^ a>>29
 }
+
+// Pair is the token for two tokens in a row.
+func Pair(a, b uint32) uint32 {
+	return uint32(Mix(uint64(a)<<32, uint64(b)))
+}

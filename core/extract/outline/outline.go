@@ -53,14 +53,16 @@ type Block struct {
 	// Owner is the lowest element that holds all of the text, and Box the lowest that is not inline.
 	Owner, Box int32
 	Leaves     Span
-	// Tokens are the block's first words, in Page.Words.
-	Tokens Span
+	// Tokens are the block's first words, in Page.Words. Cues are those and the tokens that follow
+	// them, which stand for how the block opens.
+	Tokens, Cues Span
 	Text
 	// LinkWords, StrongWords and EmphasisWords count the words set in each way.
 	LinkWords, StrongWords, EmphasisWords int32
 	// Links counts all links, of which some lead off the site and some to a place on the page.
 	Links, ForeignLinks, PageLinks int32
 	Breaks                         int32
+	EndsInLink                     bool
 	// Fields counts the form fields from the start of the page to the end of the block.
 	Fields int32
 }

@@ -23,6 +23,8 @@ type Text struct {
 	Hash uint32
 	// Ending is the kind of the last sign.
 	Ending Sign
+	// Labelled is true for a text that opens as "Read more: " does.
+	Labelled bool
 	// sixteenths is the part of a word that unspaced characters have added up to.
 	sixteenths uint8
 }
@@ -228,7 +230,9 @@ func (t *Text) addSign(r rune, sign Sign) (token uint32) {
 			return 0
 		}
 	case Pause, Colon:
+		const labelWords = 4
 		t.Pauses++
+		t.Labelled = t.Labelled || (sign == Colon && t.Words <= labelWords && t.Ending == Letter)
 	case Price:
 		t.Prices++
 		token = '$'

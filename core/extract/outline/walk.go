@@ -103,6 +103,9 @@ func (w *walker) text(n *html.Node, parent int32) {
 	before := b.Words
 	p.Words = b.add(n.Data, p.Words, int(b.Tokens.Start)+MaxTokens)
 	within := p.Elements[parent].Within
+	if b.Words > before {
+		b.EndsInLink = within&InLink != 0
+	}
 	if within&InLink != 0 {
 		b.LinkWords += b.Words - before
 	}
@@ -170,6 +173,8 @@ func (w *walker) endBlock() {
 	}
 	if b.Marks > 0 {
 		b.Leaves.End, b.Tokens.End, b.Fields = end, int32(len(p.Words)), w.fields
+		p.Words = appendOpening(p.Words, p.Words[b.Tokens.Start:])
+		b.Cues = Span{b.Tokens.Start, int32(len(p.Words))}
 		p.Blocks = append(p.Blocks, *b)
 	} else {
 		for i := start; i < end; i++ {
@@ -178,4 +183,15 @@ func (w *walker) endBlock() {
 	}
 	*b = Block{Leaves: Span{Start: end}}
 	w.afterBreak = false
+}
+
+// appendOpening adds a token for the first word and one for each of the first pairs of words.
+func appendOpening(tokens, words []uint32) []uint32 {
+	const pairs = 4
+	var previous uint32
+	for _, word := range words[:min(len(words), pairs)] {
+		tokens = append(tokens, Pair(previous, word))
+		previous = word
+	}
+	return tokens
 }
