@@ -47,6 +47,7 @@ func at(font string, x, y int, lines ...string) string {
 
 func TestPDFLayouts(t *testing.T) {
 	const head = "<table><tbody><tr><th>Post</th><th>Height</th></tr><tr><td>North</td><td>4</td></tr>"
+	const draft = "BT /B 60 Tf .7 .7 -.7 .7 100 400 Tm (DRAFT) Tj ET"
 	row := func(y int, left, right string) string { return at("F", 50, y, left) + at("F", 200, y, right) }
 	for name, c := range map[string]struct {
 		pages []string
@@ -71,6 +72,11 @@ func TestPDFLayouts(t *testing.T) {
 		"a list beside a table is no part of it": {
 			[]string{at("F", 10, 200, "1") + at("F", 25, 200, "a") + at("F", 10, 214, "2") + at("F", 25, 214, "b") + row(234, "Post", "Height") + row(248, "North", "4")},
 			"<p>1 a</p><p>2 b</p>" + head + "</tbody></table>",
+		},
+		"the unseen text of a recognised scan": {[]string{"3 Tr " + at("F", 50, 300, "Recognised.")}, "<p>Recognised.</p>"},
+		"a watermark": {
+			[]string{at("F", 50, 300, "The first page.") + draft, at("F", 50, 300, "The second page.") + draft},
+			"<p>The first page.</p><p>The second page.</p>",
 		},
 		"tall cells are no columns": {
 			[]string{row(100, "Pro", "Con") + at("F", 50, 114, "The water is calm on most days", "and the quay is wide", "enough for carts") +
