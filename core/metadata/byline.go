@@ -19,6 +19,8 @@ const (
 	// nodesAbove and nodesBelow bound the search around the headline.
 	nodesAbove = 30
 	nodesBelow = 4000
+	// costOfReading is what the text of a marked element counts against nodesBelow.
+	costOfReading = 40
 )
 
 // byline looks for the author and dates that a visitor reads. Near the headline a weak sign will
@@ -125,11 +127,12 @@ func (b *byline) visit(n *html.Node) (descend bool) {
 	}
 	trusted := b.isNear() || found&markDeclared != 0
 	if b.author == "" && found&markDetail == 0 && ((found&markAuthor != 0 && (trusted || b.isArticle)) || (found&markUser != 0 && b.isNear())) {
-		b.author = authorIn(n)
+		b.author, b.nodesLeft = authorIn(n), b.nodesLeft-costOfReading
 	}
 	if b.published == "" && found&(markDate|markPublished|markModified) != 0 &&
 		(trusted || (b.isArticle && found&markPublished != 0) || isDateLabel(b.previous)) {
 		b.readDateElement(n, found)
+		b.nodesLeft -= costOfReading
 	}
 	return true
 }

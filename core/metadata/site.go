@@ -24,7 +24,7 @@ func (p *page) site(canonical string) site {
 		p.graph.Find("Organization", "NewsMediaOrganization", "Corporation").Get("name").Text(),
 	} {
 		const longestName = 80
-		if name = clean(name); name == "" || len(name) > longestName || strings.Contains(name, "://") {
+		if name = strings.Trim(clean(name), " |-"); name == "" || len(name) > longestName || strings.Contains(name, "://") {
 			continue
 		}
 		if s.name == "" {

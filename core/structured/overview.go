@@ -68,11 +68,16 @@ func everything(page *view.Page) (view.Object, error) {
 	page.Pairs(page.Root, nil, func(pair view.Pair) {
 		switch pair.Layout {
 		case view.Definition:
-			definitions = append(definitions, view.Object{Keys: definitionKeys, Values: []any{pair.Label, page.Text(pair.Node)}})
+			if description := page.Text(pair.Node); description != "" {
+				definitions = append(definitions, view.Object{Keys: definitionKeys, Values: []any{pair.Label, description}})
+			}
 		case view.Grid:
 			pairs.add(pair.Label, page.ShortText(pair.Node, maxPairValue), "comparison-grid")
 		case view.Line:
-			pairs.add(pair.Label, pair.Text, "text-pattern")
+			// A colon in a heading starts its subtitle.
+			if dom.HeadingLevel(pair.Node) == 0 {
+				pairs.add(pair.Label, pair.Text, "text-pattern")
+			}
 		}
 	})
 	return view.Object{

@@ -24,7 +24,7 @@ func Read(page *view.Page) view.Object {
 	logo, logoSource := findLogo(page, owner)
 	name := cmp.Or(meta.Tag("og:site_name"), owner.Get("name").Text(), meta.SiteName)
 	styles := readStyles(page)
-	colors, colorSource := styles.brandColors(meta.Tag("theme-color"), meta.Tag("msapplication-TileColor"))
+	colors, colorSource := styles.brandColors(meta.Tag("theme-color"))
 	headings, body, fontSource := styles.fonts()
 
 	var data view.Object

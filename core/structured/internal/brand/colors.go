@@ -22,7 +22,7 @@ func (c color) isGrey() bool {
 }
 
 // brandColors takes the colours that the page names as its own, or else the ones it uses most.
-func (s *styles) brandColors(themeColors ...string) (colors []string, source string) {
+func (s *styles) brandColors(themeColor string) (colors []string, source string) {
 	source = unknown
 	add := func(c color, from string) {
 		if len(colors) < mostColors && !slices.Contains(colors, c.String()) {
@@ -37,10 +37,8 @@ func (s *styles) brandColors(themeColors ...string) (colors []string, source str
 			add(c, "css-vars")
 		}
 	}
-	for _, written := range themeColors {
-		if c, ok := parseColor(written); ok && !c.isGrey() {
-			add(c, "theme-color")
-		}
+	if c, ok := parseColor(themeColor); ok && !c.isGrey() {
+		add(c, "theme-color")
 	}
 	if len(colors) == 0 {
 		for _, c := range s.commonColors() {

@@ -72,6 +72,7 @@ var (
 	modified = &concept{"datemodified modifieddate modified modifiedat updated updatedat lastupdated lastmodified", "", isDate}
 	email    = &concept{"email emailaddress mail contactemail", "contactpoint.email", 0}
 	phone    = &concept{"telephone phone phonenumber tel telefon téléphone teléfono", "contactpoint.telephone", 0}
+	address  = &concept{"address adresse dirección", "location.address joblocation.address", 0}
 	steps    = &concept{"instructions recipeinstructions step directions method preparation zubereitung préparation", "", isProse | isPart}
 	details  = &concept{"specifications specs attributes properties details technicaldetails techspecs facts", "additionalproperty", isPart}
 	language = &concept{"language lang inlanguage locale sprache", "", 0}
@@ -81,7 +82,7 @@ var (
 
 var concepts = []*concept{
 	nameConcept, summary, body, remark, link, picture, price, formerPrice, currency, stock, soldOut, rating, reviewCount,
-	author, published, modified, email, phone, steps, details, language, siteName, keywords,
+	author, published, modified, email, phone, address, steps, details, language, siteName, keywords,
 	{"brand manufacturer vendor make marke hersteller marque marca", "", leading},
 	{"sku itemnumber articlenumber productcode productid artikelnummer", "offers.sku hasvariant.sku retaileritemid", leading},
 	{"gtin ean upc barcode gtin13 gtin12 gtin14 gtin8", "offers.gtin13 offers.gtin", 0},
@@ -116,7 +117,6 @@ var concepts = []*concept{
 	{"startdate start starts starttime startsat begins when", "date", isDate},
 	{"enddate end ends endtime endsat", "", isDate},
 	{"location venue where place joblocation ort standort lieu ubicación", "address", leading},
-	{"address adresse dirección", "location.address joblocation.address", 0},
 	{"street streetaddress", "address.streetaddress location.address.streetaddress", 0},
 	{"city addresslocality locality town", "address.addresslocality location.address.addresslocality joblocation.address.addresslocality", 0},
 	{"state addressregion region province", "address.addressregion location.address.addressregion joblocation.address.addressregion", 0},
@@ -138,7 +138,7 @@ var concepts = []*concept{
 	{"version softwareversion", "", 0},
 	{"pages numberofpages pagecount", "", 0},
 	{"abstract", "description", isProse},
-	{"journal journaltitle conferencetitle", "ispartof", 0},
+	{"journal journaltitle conferencetitle", "", 0},
 	{"pdfurl pdf", "", isLink},
 	{"website homepage", "url", isLink},
 	{"logo", "", isLink},
@@ -163,6 +163,10 @@ func set(list string) map[string]bool {
 	}
 	return members
 }
+
+// layoutWords are synonyms that, as a class, are about the design. They count only for a field of that very name.
+var layoutWords = set(`section highlight highlights position place where when start end state host make about heading method score
+	site region overview cover topic low high min max value details properties attributes preparation prep message language lang locale`)
 
 // subjects are words for the thing that a page or card is about: "product_name" is its name.
 var subjects = set(`product item article post page job recipe event book movie course listing plan paper story video entry result

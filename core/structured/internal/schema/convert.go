@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,13 +33,23 @@ func ambiguous(text, why string) *misfit {
 	return &misfit{fmt.Sprintf("found %.60q, which is ambiguous: %s", text, why), true}
 }
 
-// maxShortText is the length in bytes past which an element is a section and not a value.
 const maxShortText = 500
+
+// longestText is the length in bytes past which an element is a whole section and not the value.
+func (f *field) longestText() int {
+	switch {
+	case f.concept == noConcept || f.concept.has(isProse) || f.wantsLink:
+		return math.MaxInt
+	case f.concept.has(generic) || f.isList() || f.concept.has(isPart) && !f.concept.has(isSeveral):
+		return maxShortText
+	}
+	return maxWholeText
+}
 
 // convert types a value as s asks. Both results are nil for a value that says nothing.
 func (fl *filler) convert(v value, f *field, s *shape) (any, *misfit) {
 	isElement := v.node != nil
-	if v = fl.read(v, f); v.text == "" || (isElement && len(v.text) > maxShortText && !f.concept.has(isProse) && f.concept != noConcept) {
+	if v = fl.read(v, f); v.text == "" || (isElement && len(v.text) > f.longestText()) {
 		return nil, nil
 	}
 	switch {
@@ -104,6 +115,9 @@ func (fl *filler) plainName(text string) (string, *misfit) {
 	if text = dom.FoldSpace(text); strings.HasPrefix(text, "http") && strings.Contains(text, "://") && !strings.Contains(text, " ") {
 		return "", notA(text, "a name")
 	}
+	if rank, isRank := strings.CutSuffix(text, "."); isRank && strings.Trim(rank, "0123456789") == "" {
+		return "", nil
+	}
 	rest, found := strings.CutPrefix(text, meta.Title+" ")
 	if site := strings.TrimLeft(rest, "|-–— "); found && site != rest && meta.SiteName != "" && keyOf(site) == keyOf(meta.SiteName) {
 		return meta.Title, nil
@@ -119,7 +133,7 @@ func withoutLabel(text string, f *field) string {
 	if first, rest, _ := strings.Cut(text, " "); f.concept == author && strings.EqualFold(first, "by") {
 		return rest
 	}
-	return text
+	return strings.TrimPrefix(text, ": ")
 }
 
 func currencyIn(v value) (string, *misfit) {

@@ -125,7 +125,7 @@ func (r *region) first(origin, label string, test func(*html.Node) bool) (match,
 		}
 	}
 	for n != nil && budget > 0 {
-		shown := n.Type == html.DocumentNode || (n.Type == html.ElementNode && r.fl.page.Shows(n) && !r.skips(n))
+		shown := n.Type == html.DocumentNode || (n.Type == html.ElementNode && r.fl.page.Shows(n) && !r.skips(n) && !r.isSitesBasket(n))
 		if shown && n.Type == html.ElementNode {
 			if budget--; test(n) && (!r.isPage() || !r.isInTeaser(n)) {
 				return match{values: []value{{node: n}}, origin: origin, label: label}, true
@@ -159,6 +159,9 @@ func (r *region) isPrice(n *html.Node) bool {
 		if isCrossedOut(outer) {
 			return false
 		}
+	}
+	if only := view.FirstElement(n); only != nil && (dom.IsBlock(only) || only.DataAtom == atom.Head || view.NextElement(only) == nil) && !view.HasOwnText(n) {
+		return false // A mere wrapper: what it holds is judged for itself.
 	}
 	// An amount within a sentence is not a price tag.
 	const longestTag = 80

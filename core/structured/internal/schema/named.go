@@ -16,29 +16,30 @@ type named struct {
 	fields string
 	// types are the schema.org types, as keys, that declare such a thing.
 	types string
-	// signs are the fields of which one must be found, unless the page declares the type.
+	// signs are fields, of which the page must have as many as it needs unless it declares the type.
 	signs string
+	needs int
 }
 
 var namedSchemas = []named{
-	{"Article", "title author date:date-time modified:date-time description language url image keywords:list body", "article blogposting", "body"},
+	{"Article", "title author date:date-time modified:date-time description language url image keywords:list body", "article blogposting", "body", 1},
 	{
 		"Recipe", "name description author ingredients:list instructions:list prepTime cookTime totalTime recipeYield cuisine calories:number rating:number image url",
-		"recipe", "ingredients",
+		"recipe", "ingredients instructions", 2,
 	},
 	{
 		"Product", "name description price:number priceCurrency availability brand sku gtin rating:number reviewCount:integer image url",
-		"product", "price sku",
+		"product", "price sku", 1,
 	},
-	{"CodeSnippet", "title description language filename code url", "", "code"},
-	{"Paper", "title authors:list abstract publishedDate:date doi arxivId journal keywords:list pdfUrl url", "scholarlyarticle", "doi arxivId journal pdfUrl"},
+	{"CodeSnippet", "title description language filename code url", "", "code", 1},
+	{"Paper", "title authors:list abstract publishedDate:date doi arxivId journal keywords:list pdfUrl url", "scholarlyarticle", "doi arxivId journal pdfUrl", 1},
 	{
 		"EventListing", "name description startDate:date-time endDate:date-time location organizer price:number priceCurrency image url",
-		"event festival", "startDate",
+		"event festival", "startDate location", 2,
 	},
 	{
 		"JobPosting", "title description hiringOrganization jobLocation employmentType baseSalary datePosted:date validThrough:date url",
-		"jobposting", "employmentType baseSalary hiringOrganization",
+		"jobposting", "employmentType baseSalary hiringOrganization jobLocation", 2,
 	},
 }
 
@@ -74,6 +75,11 @@ func Named(name string) (*Schema, error) {
 	return s, nil
 }
 
+func (n *named) isDeclared(fl *filler) bool {
+	meta := fl.page.Meta
+	return slices.ContainsFunc(fl.things, fl.isAskedFor) || (n.name == "Product" && fl.isForSale()) || (n.name == "Paper" && meta.Tag("citation_title") != "")
+}
+
 // report does not let the title and description of any page pass for a recipe or a job.
 func (n *named) report(fl *filler, filled result) Filled {
 	object := filled.data.(view.Object)
@@ -90,11 +96,8 @@ func (n *named) report(fl *filler, filled result) Filled {
 			put(key, r)
 		}
 	}
-	isOne := slices.ContainsFunc(fl.things, fl.isAskedFor)
-	for sign := range strings.FieldsSeq(n.signs) {
-		isOne = isOne || filled.parts[slices.Index(object.Keys, sign)].found
-	}
-	if isOne {
+	missing := slices.DeleteFunc(strings.Fields(n.signs), func(sign string) bool { return filled.parts[slices.Index(object.Keys, sign)].found })
+	if len(strings.Fields(n.signs))-len(missing) >= n.needs || n.isDeclared(fl) {
 		return report(filled, fl.hint)
 	}
 	for _, f := range filled.shape.fields {
@@ -104,6 +107,6 @@ func (n *named) report(fl *filler, filled result) Filled {
 			put(f.name, result{})
 		}
 	}
-	warning := fmt.Sprintf("the page shows no %s: it declares none, and has no %s", n.name, strings.ReplaceAll(n.signs, " ", " or "))
+	warning := fmt.Sprintf("the page shows no %s: it declares none, and has no %s", n.name, strings.Join(missing, " or "))
 	return Filled{Data: object, Warnings: slices.DeleteFunc([]string{warning, fl.hint}, func(text string) bool { return text == "" })}
 }

@@ -12,6 +12,9 @@ import (
 	"forage/core/structured/internal/view"
 )
 
+// maxUnlabelled is the length in bytes of a value whose label is no more than the text before it.
+const maxUnlabelled = 100
+
 // isSmall means that the page is a fragment or little more, with no room for other subjects.
 func (r *region) isSmall() bool {
 	const mostElements, mostBytes = 120, 2500
@@ -50,8 +53,13 @@ func (r *region) aboutSubject(found []finding, f *field) []finding {
 			return r.fl.isArticle() || !r.isByHeadline(one.position)
 		case f.concept == nameConcept:
 			return !strings.HasPrefix(one.label, "product") && r.fl.page.Meta.Title != ""
+		case f.concept.has(isProse) || one.rank <= byName:
+			return false
+		case one.origin == string(view.Section) || one.origin == string(view.Adjacent):
+			// A menu has headings too, and links below them.
+			return r.fl.page.ShortText(one.at, maxUnlabelled) == "" || dom.FindTag(one.at, atom.A) != nil
 		}
-		return false
+		return !r.isByHeadline(one.position)
 	})
 }
 

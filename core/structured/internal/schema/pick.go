@@ -62,7 +62,7 @@ func sieves(f *field, all []scalar.Number) []func(scalar.Number) bool {
 	case f.concept == reviewCount:
 		list = append(list, countsPeople, isRemark)
 	case f.concept == rating:
-		list = append(list, func(n scalar.Number) bool { return !countsPeople(n) })
+		list = append(list, func(n scalar.Number) bool { return !countsPeople(n) && !isScale(n) })
 	}
 	return append(list,
 		func(n scalar.Number) bool {
@@ -72,7 +72,6 @@ func sieves(f *field, all []scalar.Number) []func(scalar.Number) bool {
 			return slices.Contains(f.keys, singular(nextWord(n))) || slices.Contains(f.keys, nextWord(n))
 		},
 		func(n scalar.Number) bool { return !isRemark(n) },
-		func(n scalar.Number) bool { return f.concept != rating || !isScale(n) },
 	)
 }
 

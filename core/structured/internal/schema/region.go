@@ -38,7 +38,8 @@ type position struct {
 	// offset is the bytes of text before it.
 	offset int
 	// isAbove means that it comes before the headline.
-	isAbove bool
+	isAbove  bool
+	inFooter bool
 }
 
 // rank orders the ways of naming a value, the surest first.
@@ -71,35 +72,43 @@ func (r *region) index() map[string][]finding {
 			pairs[pair.Node] = append(pairs[pair.Node], pair)
 		}
 	})
-	r.visit(r.root, 0, pairs)
+	r.visit(r.root, position{}, pairs)
 	return r.found
 }
 
-func (r *region) visit(n *html.Node, depth int, pairs map[*html.Node][]view.Pair) {
+func (r *region) visit(n *html.Node, parent position, pairs map[*html.Node][]view.Pair) {
 	if n.Type == html.TextNode {
 		r.bytes += len(strings.TrimSpace(n.Data))
 		return
 	}
 	isAbove := r.headline != nil && r.headlineAt == 0
-	if !r.fl.page.Shows(n) || r.skips(n) || (isAbove && isBasket(n) && !contains(n, r.headline)) || !r.fl.page.Spend(1) {
+	if !r.fl.page.Shows(n) || r.skips(n) || (isAbove && r.isSitesBasket(n)) || !r.fl.page.Spend(1) {
 		return
 	}
 	if r.elements++; n == r.headline {
 		r.headlineAt, isAbove = r.bytes+1, false
 	}
-	at := position{n, depth, r.bytes, isAbove}
+	at := position{n, parent.depth + 1, r.bytes, isAbove, parent.inFooter || (r.isPage() && isSiteFooter(n))}
 	for _, pair := range pairs[n] {
 		r.addPair(pair, at)
 	}
 	r.addMarks(at)
 	for child := n.FirstChild; child != nil; child = child.NextSibling {
-		r.visit(child, depth+1, pairs)
+		r.visit(child, at, pairs)
 	}
 }
 
-func isBasket(n *html.Node) bool {
+func isSiteFooter(n *html.Node) bool {
+	if n.DataAtom == atom.Footer {
+		return n.Parent.DataAtom != atom.Article && n.Parent.DataAtom != atom.Blockquote
+	}
+	return dom.Attr(n, "id") == "footer" || dom.HasClass(n, "footer") || dom.HasClass(n, "site-footer")
+}
+
+// isSitesBasket spots the shopping cart, whose total is marked up as a price.
+func (r *region) isSitesBasket(n *html.Node) bool {
 	names := dom.Attr(n, "class") + dom.Attr(n, "href")
-	return strings.Contains(names, "cart") || strings.Contains(names, "basket")
+	return r.isPage() && (strings.Contains(names, "cart") || strings.Contains(names, "basket")) && !contains(n, r.headline)
 }
 
 func (r *region) addPair(pair view.Pair, at position) {
@@ -189,6 +198,9 @@ const maxTries = 6
 
 func (r *region) yieldRank(f *field, level rank, yield func(match) bool) bool {
 	for _, key := range f.keys {
+		if level != byLabel && level != byNeighbour && layoutWords[key] && singular(key) != singular(f.stem) {
+			continue
+		}
 		found := ofRank(r.index()[key], f, level)
 		if len(found) > 0 && f.isList() {
 			if !yield(listOf(found)) {
@@ -216,7 +228,12 @@ func ofRank(all []finding, f *field, level rank) (found []finding) {
 			if f.concept.has(isMoney) && one.rank > byName && one.rank < byNeighbour {
 				one.rank = byName
 			}
-			if one.isAbove == above && one.rank == level {
+			// The elements of a list part its items more surely than the commas of a line do.
+			if f.isList() && one.origin == string(view.Line) {
+				one.rank = byNeighbour
+			}
+			isContact := f.concept == email || f.concept == phone || f.concept == address
+			if (!one.inFooter || isContact) && one.isAbove == above && one.rank == level {
 				found = append(found, one)
 			}
 		}

@@ -39,7 +39,14 @@ func (fl *filler) pageScope(fields []*field) scope {
 			others = append(others, t)
 		}
 	}
-	return append(s, fl.loose, fl.earlyMeta, fl.body, fl.lateMeta, limited{others, isSpecific})
+	if subject != nil && subject.is("article", "blogposting") {
+		// The page's metadata has already weighed the article's markup against its byline.
+		s = slices.Insert(s, 1, source(limited{fl.earlyMeta, func(f *field) bool { return !f.isList() && objectShape(f.shape) == nil }}))
+	}
+	onlyDate := &thing{origin: "meta"}
+	onlyDate.addText("date", fl.page.Meta.Date())
+	return append(s, fl.loose, fl.earlyMeta, fl.body, fl.lateMeta, limited{others, isSpecific},
+		limited{onlyDate, func(f *field) bool { return f.stem == "date" }})
 }
 
 func typeOf(t *thing) string { return t.origin + " " + strings.Join(t.types, " ") }
@@ -158,7 +165,6 @@ func (fl *filler) readMeta() (early, late *thing) {
 	if fl.page.URL != nil && meta.Canonical == "" {
 		late.addText("url", fl.page.URL.String())
 	}
-	late.addText("date", meta.Modified)
 	late.addText("language", meta.Language)
 	late.addText("siteName", meta.SiteName)
 	for _, keyword := range meta.Keywords {
