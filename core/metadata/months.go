@@ -16,7 +16,7 @@ var monthSpellings = [12]string{
 	"september sep sept septembre septiembre setiembre settembre set setembro września wrzesień wrz září septembra szeptember сентября сентябрь сен сент вересня eylül syyskuuta septembrie setembre σεπτεμβρίου سبتمبر",
 	"october oct oktober okt octobre octubre ottobre ott outubro out października październik paź října októbra október октября октябрь окт жовтня ekim lokakuuta octombrie οκτωβρίου أكتوبر",
 	"november nov novembre noviembre novembro listopada listopadu lis novembra ноября ноябрь ноя листопада kasım marraskuuta noiembrie νοεμβρίου نوفمبر",
-	"december dec dezember dez décembre decembre déc diciembre dic dicembre dezembro desember des grudnia grudzień gru prosince decembra декабря декабрь дек грудня aralık joulukuuta decembrie desembre δεκεμβρίου ديسمبر",
+	"december dec dezember dez décembre déc diciembre dic dicembre dezembro desember des grudnia grudzień gru prosince decembra декабря декабрь дек грудня aralık joulukuuta decembrie desembre δεκεμβρίου ديسمبر",
 }
 
 var monthsByName = func() map[string]int {

@@ -108,7 +108,7 @@ const minLogoScore = 3
 
 func logoScore(page *view.Page, img *html.Node) int {
 	const levels = 6
-	names := dom.Attr(img, "alt") + " " + dom.Attr(img, "src")
+	isNamed := mentions(dom.Attr(img, "alt")+" "+dom.Attr(img, "src"), "logo", "brand")
 	var inHeader, linksHome bool
 	for i, n := 0, img; i < levels && n != nil; i, n = i+1, n.Parent {
 		class := dom.Attr(n, "class") + " " + dom.Attr(n, "id") + " " + dom.Attr(n, "itemprop")
@@ -118,9 +118,7 @@ func logoScore(page *view.Page, img *html.Node) int {
 		if mentions(class, "customer", "partner", "client", "sponsor", "payment", "logos") {
 			return 0
 		}
-		if i <= 2 {
-			names += " " + class
-		}
+		isNamed = isNamed || (i <= 2 && mentions(class, "logo", "brand"))
 		inHeader = inHeader || n.DataAtom == atom.Header || n.DataAtom == atom.Nav || mentions(class, "header", "navbar", "masthead")
 		linksHome = linksHome || (n.DataAtom == atom.A && isHome(page, dom.Attr(n, "href")))
 	}
@@ -129,7 +127,7 @@ func logoScore(page *view.Page, img *html.Node) int {
 		seen   bool
 		weight int
 	}{
-		{mentions(names, "logo", "brand"), 2}, {linksHome, 2}, {inHeader, 1},
+		{isNamed, 2}, {linksHome, 2}, {inHeader, 1},
 		{mentions(dom.Attr(img, "class")+dom.Attr(img, "id")+dom.Attr(img, "itemprop")+dom.Attr(img.Parent, "class"), "logo"), 1},
 		{page.Meta.SiteName != "" && mentions(dom.Attr(img, "alt"), strings.ToLower(page.Meta.SiteName)), 1},
 	} {

@@ -39,7 +39,7 @@ func TestNumbers(t *testing.T) {
 
 func TestNumbersAreReadAsEachLocaleWritesThem(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for _, locale := range strings.Fields("en de fr de-CH pt-BR es-MX hi ru sv ja ar-EG fa bn tr") {
+	for locale := range strings.FieldsSeq("en de fr de-CH pt-BR es-MX hi ru sv ja ar-EG fa bn tr") {
 		printer := message.NewPrinter(language.MustParse(locale))
 		for range 300 {
 			decimals := random.IntN(4)

@@ -104,7 +104,7 @@ var concepts = []*concept{
 	{"question", "name", 0},
 	{"answer acceptedanswer", "suggestedanswer", isProse},
 	{"feature highlight keyfeature", "featurelist", isPart},
-	{"ingredient recipeingredient zutaten ingrédients ingredientes ingredienti", "", isPart},
+	{"ingredient recipeingredient zutaten ingrédients ingrediente ingredienti", "", isPart},
 	{"servings recipeyield yield serves portions portionen", "", 0},
 	{"preptime preparationtime prep", "", 0},
 	{"cooktime cookingtime cook", "", 0},

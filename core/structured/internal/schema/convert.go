@@ -196,7 +196,7 @@ func (fl *filler) toEnum(v value, f *field, s *shape) (any, *misfit) {
 }
 
 func (fl *filler) toNumber(v value, f *field, s *shape) (any, *misfit) {
-	written := ""
+	var written string
 	if seconds, isDuration := scalar.Seconds(v.text); isDuration && (secondsIn[f.unit] > 0 || strings.HasSuffix(f.stem, "time") || f.stem == "duration") {
 		written = strconv.FormatFloat(seconds/cmp.Or(secondsIn[f.unit], secondsIn["minutes"]), 'f', -1, 64)
 	} else {

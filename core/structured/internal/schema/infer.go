@@ -61,9 +61,7 @@ func (r *region) inferName() (match, bool) {
 		return m, true
 	}
 	var name, alt string
-	isLinkText := r.isNameIn(func(n *html.Node) bool {
-		return dom.Find(n, func(inner *html.Node) bool { return inner != n && dom.IsBlock(inner) }) == nil
-	})
+	isLinkText := r.isNameIn(func(n *html.Node) bool { return !holdsBlocks(n) })
 	r.fl.page.Walk(r.root, func(n *html.Node) bool {
 		if n.DataAtom != atom.A {
 			return true
@@ -140,6 +138,10 @@ func (r *region) first(origin, label string, test func(*html.Node) bool) (match,
 	return match{}, false
 }
 
+func holdsBlocks(n *html.Node) bool {
+	return dom.Find(n, func(inner *html.Node) bool { return inner != n && dom.IsBlock(inner) }) != nil
+}
+
 func isHeading(n *html.Node) bool { return dom.HeadingLevel(n) > 0 }
 
 func (r *region) isLink(n *html.Node) bool {
@@ -155,17 +157,23 @@ func linksTo(scheme string) func(*html.Node) bool {
 }
 
 func (r *region) isPrice(n *html.Node) bool {
-	for outer := n; outer != nil && outer != r.root && outer != n.Parent.Parent; outer = outer.Parent {
+	if !r.showsMoney(n) {
+		return false
+	}
+	const levels = 4
+	for i, outer := 0, n; i < levels && outer != nil && outer != r.root; i, outer = i+1, outer.Parent {
 		if isCrossedOut(outer) {
 			return false
 		}
 	}
-	if only := view.FirstElement(n); only != nil && (dom.IsBlock(only) || only.DataAtom == atom.Head || view.NextElement(only) == nil) && !view.HasOwnText(n) {
-		return false // A mere wrapper: what it holds is judged for itself.
+	// What a mere wrapper holds is judged for itself.
+	only := view.FirstElement(n)
+	if holdsBlocks(n) || (only != nil && view.NextElement(only) == nil && !view.HasOwnText(n)) {
+		return false
 	}
 	// An amount within a sentence is not a price tag.
 	const longestTag = 80
-	return r.showsMoney(n) && (dom.IsBlock(n) || !view.HasOwnText(n.Parent) || r.fl.page.ShortText(n.Parent, longestTag) != "")
+	return dom.IsBlock(n) || r.fl.page.ShortText(n.Parent, longestTag) != "" || !view.HasOwnText(n.Parent)
 }
 
 // showsMoney reports whether n says an amount of money and little else.

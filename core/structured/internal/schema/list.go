@@ -75,7 +75,7 @@ func (fl *filler) scalarsOf(m match, f *field, items *shape) (parts []result) {
 		}
 		// A gallery shows each picture twice, and a post each tag; a recipe may need butter twice.
 		text, _ := r.data.(string)
-		if r.found && !(seen[text] && (f.wantsLink || f.concept.has(isSeveral))) {
+		if isRepeat := seen[text] && text != "" && (f.wantsLink || f.concept.has(isSeveral)); r.found && !isRepeat {
 			parts, seen[text] = append(parts, r), true
 		}
 	}

@@ -33,8 +33,8 @@ func (r *region) aboutSubject(found []finding, f *field) []finding {
 	texts := map[spot][]string{}
 	for _, one := range found {
 		at, text := spot{one.label, one.depth}, one.text
-		if one.value.node != nil {
-			text = r.fl.page.ShortText(one.value.node, maxWholeText)
+		if one.node != nil {
+			text = r.fl.page.ShortText(one.node, maxWholeText)
 		}
 		if text != "" && !slices.Contains(texts[at], text) {
 			texts[at] = append(texts[at], text)

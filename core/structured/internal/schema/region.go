@@ -115,7 +115,7 @@ func (r *region) addPair(pair view.Pair, at position) {
 	found := finding{value{node: pair.Node, unit: pair.Label}, at, byLabel, string(pair.Layout), pair.Label}
 	switch pair.Layout {
 	case view.Line:
-		found.value.node, found.text = nil, pair.Text
+		found.node, found.text = nil, pair.Text
 	case view.Adjacent, view.Section:
 		found.rank = byNeighbour
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 // MaxOutput is in bytes. Only repeats reach it: nested matches, merged cells, cyclic references.
-const MaxOutput = 128 << 20
+const MaxOutput = 256 << 20
 
 // Page is one request's view of a tree.
 type Page struct {
