@@ -32,7 +32,7 @@ func (c *chooser) keepGrid() {
 			words, kept = words+sum.words, kept+sum.keptWords
 		}
 	}
-	if float32(kept) > K("grid", 0.2)*float32(words) {
+	if 5*kept > words {
 		return
 	}
 	for i, e := range c.page.Elements {

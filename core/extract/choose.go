@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"slices"
+
 	"forage/core/extract/model"
 	"forage/core/extract/outline"
 )
@@ -42,9 +44,10 @@ func (c *chooser) choose(includeReplies bool) {
 	c.keepLikely()
 	c.tally()
 	if c.plain = c.isPlain(); c.plain {
+		c.settlePlainType()
 		c.completePlainPage()
 	} else {
-		c.restoreProse()
+		c.restoreGaps()
 		c.keepGrid()
 		c.dropRepeats()
 	}
@@ -58,7 +61,6 @@ func (c *chooser) choose(includeReplies bool) {
 	c.tally()
 	if c.all().keptWords == 0 {
 		c.keepAnything()
-		c.tally()
 	}
 }
 
@@ -79,13 +81,10 @@ func (c *chooser) keepLikely() {
 		best = max(best, 2*hits/(kept+expected+1))
 	}
 	// A block raises the expected F1 exactly when its probability is above half of that F1.
-	threshold := best * K("thr", 0.5)
-	if c.scorer.PageType == "article" {
-		// Readers of an article mind a stray teaser more than the count of its words says.
-		threshold = best * K("athr", 0.55)
-	}
-	if c.scorer.PageType == "product" {
-		threshold = best * K("pthr", 0.5)
+	// Beside one clear text a doubtful block is mostly clutter. Elsewhere, doubt means keep.
+	threshold := 0.45 * best
+	if c.scorer.PageType == "article" || c.scorer.PageType == "product" {
+		threshold = 0.55 * best
 	}
 	c.keep = c.keep[:0]
 	for _, p := range c.scorer.Probabilities {
@@ -93,9 +92,16 @@ func (c *chooser) keepLikely() {
 	}
 }
 
-// keepAnything is for a page on which nothing looks like content: all that it says, then, is.
+// keepAnything keeps all but the chrome or, if the page has nothing else, the chrome too.
 func (c *chooser) keepAnything() {
-	c.set(c.page.Elements[0].Blocks, true)
+	c.keep = c.keep[:0]
+	for i := range c.page.Blocks {
+		c.keep = append(c.keep, c.contextOf(int32(i))&chrome == 0)
+	}
+	if c.tally(); c.all().keptWords == 0 {
+		c.set(c.page.Elements[0].Blocks, true)
+		c.tally()
+	}
 }
 
 func (c *chooser) set(blocks outline.Span, keep bool) {
@@ -106,7 +112,7 @@ func (c *chooser) set(blocks outline.Span, keep bool) {
 
 func (c *chooser) tally() {
 	var sum totals
-	c.before = append(c.before[:0], sum)
+	c.before = append(slices.Grow(c.before[:0], len(c.keep)+1), sum)
 	for i := range c.page.Blocks {
 		b := &c.page.Blocks[i]
 		prose := model.Prose(b)

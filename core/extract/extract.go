@@ -74,6 +74,10 @@ func Main(root *html.Node, opts Options) Selection {
 	return builtIn().Main(root, opts)
 }
 
+// mostBlocks is far beyond any page that was written to be read. Such a page is a dump of data: it is
+// kept whole but for its chrome, without the time and memory that scoring would take.
+const mostBlocks = 200_000
+
 var choosers = sync.Pool{New: func() any { return new(chooser) }}
 
 // Main selects the main content.
@@ -85,6 +89,10 @@ func (m *Model) Main(root *html.Node, opts Options) Selection {
 	defer c.release()
 	hidden := visibility.Hidden(root)
 	c.page.Read(root, hidden, model.Site(opts.Meta))
+	if len(c.page.Blocks) > mostBlocks {
+		c.keepAnything()
+		return Selection{Root: root, Omit: c.omitted(hidden), PageType: "listing"}
+	}
 	c.scorer.Score(m.learned, &c.page, opts.Meta)
 	c.choose(opts.IncludeReplies)
 	if built, pageType := c.fromData(root, opts.Meta); built != nil {

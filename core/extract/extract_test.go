@@ -66,7 +66,7 @@ func template(title, content string) string {
 	var links strings.Builder
 	for _, name := range strings.Fields("world politics business markets science health climate sport travel culture books film music " +
 		"food style opinion letters video audio puzzles weather jobs events offers archive help") {
-		fmt.Fprintf(&links, `<li class="menu-%s"><a href="/%[1]s">%[1]s</a></li>`, name)
+		fmt.Fprintf(&links, `<li class="menu-%s"><a href="/%[1]s"><span>%[1]s</span></a><ul><li><a href="/">Latest</a></li></ul></li>`, name)
 	}
 	return `<html><head><title>` + title + `</title></head><body><div class="site-header"><ul class="menu">` + links.String() + `</ul></div>
 <div class="page"><div class="post"><h1 class="entry-title">` + title + `</h1><div class="entry-content">` + content + `</div></div>

@@ -53,10 +53,10 @@ func (c *chooser) settleHeading(heading, end, nextKept int32) {
 	switch {
 	case nextKept < end:
 		skipped := c.before[nextKept].words - c.before[heading+1].words
-		if skipped <= bylineWords && c.scorer.Probabilities[heading] > K("headmin", 0) && (!inWhole || c.sharesParent(heading, nextKept)) {
+		if skipped <= bylineWords && (!inWhole || c.sharesParent(heading, nextKept)) {
 			c.keep[heading] = true
 		}
-	case end > heading+1 && !inWhole && b.LinkWords == 0 && b.Words < sentenceWords && heading != c.scorer.Headline && K("headdrop", 1) > 0:
+	case end > heading+1 && !inWhole && b.LinkWords == 0 && b.Words < sentenceWords && heading != c.scorer.Headline:
 		// Where headings are all that is kept, as on a page of teasers, they are the content.
 		if sum := c.all(); 2*sum.keptProse > sum.keptWords {
 			c.keep[heading] = false
@@ -72,7 +72,7 @@ func (c *chooser) sharesParent(heading, block int32) bool {
 // keepHeadline keeps the page's title when most of the content comes after it.
 func (c *chooser) keepHeadline() {
 	headline := c.scorer.Headline
-	if headline < 0 || c.headingTag(headline) != outline.H1 || K("h1", 1) == 0 {
+	if headline < 0 || c.headingTag(headline) != outline.H1 {
 		return
 	}
 	if 2*c.before[headline].keptWords < c.all().keptWords {

@@ -5,7 +5,10 @@ import "forage/core/extract/outline"
 // isPlain reports whether the page uses so few names that no large template made it. The model has
 // seen few such pages, and on them the markup can be taken at its word.
 func (c *chooser) isPlain() bool {
-	mostKinds := int(K("kinds", 24))
+	mostKinds := 24
+	if c.isSmall() {
+		mostKinds *= 3
+	}
 	c.kinds.Reset()
 	for _, style := range c.page.Styles {
 		if style.Named {
@@ -17,7 +20,18 @@ func (c *chooser) isPlain() bool {
 	return true
 }
 
-const landmarks = outline.InMain | outline.InArticle
+func (c *chooser) isSmall() bool {
+	const mostElements = 120
+	return len(c.page.Elements) <= mostElements
+}
+
+const (
+	// unlikely is the probability below which the model overrules the markup of a page that is not small.
+	unlikely  = 0.08
+	landmarks = outline.InMain | outline.InArticle
+	// passageWords is the length from which a text is more than a label or a slogan.
+	passageWords = 12
+)
 
 // plainPage is what the rules for a plain page know of it as a whole.
 type plainPage struct {
@@ -40,10 +54,11 @@ func (c *chooser) completePlainPage() {
 		switch {
 		case isChrome(within):
 			c.keep[i] = false
-		case c.isNamedLabel(i):
+		case c.isNamedClutter(i):
 			c.keep[i] = false
 		case c.keep[i] || within&outline.InControl != 0:
 		case page.hasLandmark && within&landmarks == 0:
+		case !c.isSmall() && c.scorer.Probabilities[i] < unlikely:
 		case within&outline.InHeader != 0 && within&landmarks == 0 && i != c.scorer.Headline:
 		default:
 			c.keep[i] = c.belongsToPlainPage(i, page)
@@ -51,12 +66,12 @@ func (c *chooser) completePlainPage() {
 	}
 }
 
-// isNamedLabel finds a few words, such as "Advertisement", that both their names and they themselves give away.
-func (c *chooser) isNamedLabel(block int32) bool {
-	const labelWords = 6
-	suspect := c.scorer.Suspect(c.page.Blocks[block].Owner)
-	blocks := c.page.Elements[suspect].Blocks
-	return suspect != 0 && c.within(blocks).words <= labelWords && c.scorer.Wording(blocks) < poorWording
+// isNamedClutter finds an advert or the like that the model kept for standing amid the text.
+func (c *chooser) isNamedClutter(block int32) bool {
+	const sure = 0.8
+	suspect := &c.page.Elements[c.scorer.Suspect(c.page.Blocks[block].Owner)]
+	return c.page.Styles[suspect.Style].Is&outline.InClutter != 0 && suspect.Tag != outline.Table && !suspect.Tag.IsHeading() &&
+		c.scorer.Probabilities[block] < sure && !c.readsAsContent(suspect.Blocks, passageWords, poorWording)
 }
 
 func isChrome(within outline.Context) bool {
@@ -95,7 +110,7 @@ func (c *chooser) belongsToPlainPage(block int32, page plainPage) bool {
 	if suspect := c.scorer.Suspect(b.Owner); suspect != 0 && !c.page.Elements[suspect].Blocks.Has(page.start) {
 		blocks := c.page.Elements[suspect].Blocks
 		isInside := page.hasLandmark || (page.start < block && (block < page.end || c.headingTag(blocks.Start).IsHeading()))
-		return isInside && c.readsAsContent(blocks, 12)
+		return isInside && c.readsAsContent(blocks, passageWords, poorWording/2)
 	}
 	if c.contextOf(block)&(outline.InAside|outline.InFooter|outline.InForm) != 0 {
 		return 2*b.LinkWords <= b.Words && c.scorer.Wording(outline.Span{Start: block, End: block + 1}) > poorWording

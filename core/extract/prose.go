@@ -6,16 +6,16 @@ import "forage/core/extract/outline"
 const poorWording = -0.5
 
 // readsAsContent reports whether blocks are running text, with nothing but names to speak against them.
-func (c *chooser) readsAsContent(blocks outline.Span, fewestWords int32) bool {
+func (c *chooser) readsAsContent(blocks outline.Span, fewestWords int32, leastWording float32) bool {
 	sum := c.within(blocks)
 	fields := c.page.Blocks[blocks.End-1].Fields - c.page.Blocks[blocks.Start].Fields
-	return sum.prose >= fewestWords && 3*sum.prose >= 2*sum.words && 5*sum.linkWords <= sum.words &&
-		fields == 0 && c.scorer.Wording(blocks) > K("wording", 0)
+	return sum.words >= fewestWords && (c.plain || 3*sum.prose >= 2*sum.words) && 5*sum.linkWords <= sum.words &&
+		fields == 0 && c.scorer.Wording(blocks) > leastWording
 }
 
-// restoreProse brings back a passage that was dropped from the middle of a text, such as a section
-// whose class is "related-work".
-func (c *chooser) restoreProse() {
+// restoreGaps brings back what was dropped from the middle of a text and is plainly part of it.
+func (c *chooser) restoreGaps() {
+	const apart = chrome | outline.InFigure | outline.InForm | outline.InReplies | outline.InAriaHidden
 	elements := c.page.Elements
 	for i := int32(1); int(i) < len(elements); i++ {
 		e := &elements[i]
@@ -23,18 +23,33 @@ func (c *chooser) restoreProse() {
 			continue
 		}
 		around := elements[e.Parent].Blocks
-		const apart = chrome | outline.InFigure | outline.InForm | outline.InReplies | outline.InAriaHidden
-		if c.isKept(e.Blocks.Start-1) && c.isKept(e.Blocks.End) && around.Start < e.Blocks.Start && e.Blocks.End < around.End &&
-			c.contextOf(e.Blocks.End-1)&apart == 0 && c.readsAsContent(e.Blocks, int32(K("restore", 40))) {
+		before := c.within(outline.Span{Start: around.Start, End: e.Blocks.Start})
+		after := c.within(outline.Span{Start: e.Blocks.End, End: around.End})
+		if before.keptProse > 0 && c.contextOf(e.Blocks.End-1)&apart == 0 && c.fillsGap(e, after.keptProse > 0) {
 			c.set(e.Blocks, true)
 		}
 		i = e.End - 1
 	}
 }
 
+func (c *chooser) fillsGap(e *outline.Element, textFollows bool) bool {
+	const sectionWords = 40
+	last, sum := c.contextOf(e.Blocks.End-1), c.within(e.Blocks)
+	switch {
+	case last&outline.InCode != 0 && e.Blocks.Len() <= 3:
+		return textFollows || c.isKept(e.Blocks.Start-1)
+	case !textFollows:
+		return false
+	case last&^e.Within&outline.InTable != 0 || e.Tag == outline.Table:
+		return 3*sum.linkWords < sum.words && e.Blocks.Len() > 3
+	}
+	// A section such as "related-work" has only its name against it.
+	return c.isKept(e.Blocks.Start-1) && c.isKept(e.Blocks.End) && c.readsAsContent(e.Blocks, sectionWords, 0)
+}
+
 // dropRepeats drops the second copy of a passage, which pages carry for another screen size or a carousel.
 func (c *chooser) dropRepeats() {
-	shortest := int32(K("repeat", 10))
+	const shortest = 10
 	const deliberate = outline.InQuote | outline.InCode | outline.InTable
 	if c.scorer.PageType == "documentation" {
 		return

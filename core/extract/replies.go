@@ -1,16 +1,12 @@
 package extract
 
-import (
-	"slices"
-
-	"forage/core/extract/outline"
-)
+import "forage/core/extract/outline"
 
 // settleReplies drops or keeps readers' comments. A thread counts as comments only when it follows
 // an article: on a forum it is the content.
 func (c *chooser) settleReplies(include bool) {
 	elements := c.page.Elements
-	isForum := c.isForum()
+	isForum := c.scorer.PageType == "forum"
 	for i := int32(1); int(i) < len(elements); i++ {
 		e := &elements[i]
 		if c.page.Styles[e.Style].Is&outline.InReplies == 0 || e.Blocks.Len() == 0 || e.Within&outline.InCode != 0 {
@@ -29,29 +25,28 @@ func (c *chooser) settleReplies(include bool) {
 		}
 		i = e.End - 1
 	}
-	if isForum && K("posts", 1) > 0 {
+	if isForum {
 		c.keepAllPosts()
 	}
 }
 
-var forumNames = []uint32{outline.Token("", "forum"), outline.Token("", "topic"), outline.Token("", "thread"), outline.Token("", "question")}
-
-func (c *chooser) isForum() bool {
-	if !c.plain {
-		return c.scorer.PageType == "forum"
-	}
-	// The name must come before the replies do, as blogs have a "comment-thread" too.
-	for _, style := range c.page.Styles {
-		if style.Is&outline.InReplies != 0 {
-			break
-		}
-		if slices.ContainsFunc(c.page.Names[style.Tokens.Start:style.Tokens.End], func(name uint32) bool { return slices.Contains(forumNames, name) }) {
-			return true
+// settlePlainType tells a forum from an article by the markup, as the model has little else to go by.
+func (c *chooser) settlePlainType() {
+	var outside outline.Context
+	for _, e := range c.page.Elements {
+		if e.Within&outline.InReplies == 0 || e.Blocks.Has(c.scorer.Headline) {
+			outside |= e.Within
 		}
 	}
-	return c.scorer.PageType == "forum" && !slices.ContainsFunc(c.page.Elements, func(e outline.Element) bool {
-		return e.Within&(outline.InArticle|outline.InReplies) == outline.InArticle
-	})
+	isArticle := outside&(outline.InArticle|outline.InStory) != 0
+	switch {
+	case outside&outline.InForum != 0 && (!isArticle || c.scorer.PageType == "forum"):
+		if c.page.Has&outline.InReplies != 0 {
+			c.scorer.PageType = "forum"
+		}
+	case c.scorer.PageType == "forum" && isArticle:
+		c.scorer.PageType = "article"
+	}
 }
 
 // isLostThread reports whether the model took a forum's replies for an article's comments.
@@ -66,13 +61,14 @@ func (c *chooser) holdsArticle(blocks outline.Span) bool {
 }
 
 func (c *chooser) followsArticle(thread *outline.Element) bool {
+	const shortestPost, shortestArticle = 15, 150
 	before := c.before[thread.Blocks.Start].keptProse
 	if c.plain {
-		const shortestPost = 15
 		// A lone paragraph of that name is the author's own remark.
 		return before >= shortestPost && thread.Tag < outline.Table && thread.Tag >= outline.Division
 	}
-	return c.scorer.PageType == "article" && thread.Blocks.Len() > 1 && before > int32(K("replies", 150))
+	isArticle := before >= shortestArticle || (before >= shortestPost && c.page.Has&outline.InStory != 0)
+	return isArticle && c.scorer.PageType == "article" && thread.Blocks.Len() > 1
 }
 
 func (c *chooser) keepThread(thread outline.Span, onlyProse bool) {

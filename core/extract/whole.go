@@ -10,7 +10,7 @@ import (
 // keepWhole keeps or drops each data table, list and figure as one. A code block is one block already.
 func (c *chooser) keepWhole() {
 	elements := c.page.Elements
-	for i := int32(0); int(i) < len(elements) && K("whole", 1) > 0; i++ {
+	for i := int32(0); int(i) < len(elements); i++ {
 		e := &elements[i]
 		if e.Tag != outline.List && e.Tag != outline.Table && e.Tag != outline.Figure {
 			continue
@@ -22,7 +22,7 @@ func (c *chooser) keepWhole() {
 		if sum.keptBlocks == 0 || sum.keptBlocks == e.Blocks.Len() {
 			i = e.End - 1
 		} else if c.isIndivisible(i) {
-			c.set(e.Blocks, float32(sum.keptWords) >= K("wholeshare", 0.3)*float32(sum.words))
+			c.set(e.Blocks, 10*sum.keptWords >= 3*sum.words)
 			i = e.End - 1
 		}
 	}
@@ -31,9 +31,10 @@ func (c *chooser) keepWhole() {
 // illustratesContent reports whether a figure stands within kept text. One that follows the headline
 // or ends the text is left to the model, as is one that links elsewhere.
 func (c *chooser) illustratesContent(figure *outline.Element) bool {
+	const leadWords = 60
 	sum := c.within(figure.Blocks)
 	return figure.Blocks.Len() > 0 && c.isKept(figure.Blocks.Start-1) && c.isKept(figure.Blocks.End) &&
-		c.before[figure.Blocks.Start].keptProse > int32(K("figure", 60)) && 2*sum.linkWords <= sum.words && figure.Within&chrome == 0
+		(c.plain || c.before[figure.Blocks.Start].keptProse > leadWords) && 2*sum.linkWords <= sum.words && figure.Within&chrome == 0
 }
 
 func (c *chooser) isIndivisible(element int32) bool {

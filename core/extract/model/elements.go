@@ -82,7 +82,8 @@ func (s *Scorer) inherit(i int32) {
 	e.joint += weights[jointHead]
 	e.stays += min(weights[stayHead], 0)
 	e.worstStay, e.worstPure = min(e.worstStay, weights[stayHead]), min(e.worstPure, weights[pureHead])
-	if e.suspect == 0 && s.page.Styles[node.Style].Named && weights[pureHead]+weights[stayHead] < suspicious && !node.Blocks.Has(s.Headline) {
+	if style := &s.page.Styles[node.Style]; e.suspect == 0 && style.Named && !node.Blocks.Has(s.Headline) &&
+		(style.Is&outline.InClutter != 0 || weights[pureHead]+weights[stayHead] < suspicious) {
 		e.suspect = i
 	}
 	e.bestFrame = max(e.bestFrame, weights[frameHead])

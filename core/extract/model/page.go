@@ -12,8 +12,9 @@ import (
 var PageTypes = [...]string{"article", "documentation", "service", "forum", "collection", "listing", "product"}
 
 const (
-	typeLanes = 8
-	pageWidth = len(PageTypes) + 7
+	article, forum = 0, 3
+	typeLanes      = 8
+	pageWidth      = len(PageTypes) + 7
 )
 
 func (s *Scorer) describePage(meta *metadata.Metadata) {
@@ -25,6 +26,10 @@ func (s *Scorer) describePage(meta *metadata.Metadata) {
 		for i := range sum {
 			sum[i] += int32(weights[i])
 		}
+	}
+	// A short post with many comments has the proportions of a forum.
+	if s.page.Has&(outline.InStory|outline.InForum) == outline.InStory || meta.JSONLD.Find("BlogPosting", "NewsArticle") != nil {
+		sum[article], sum[forum] = max(sum[article], sum[forum]), min(sum[article], sum[forum])
 	}
 	best := 0
 	for i := range sum {
@@ -39,10 +44,6 @@ func (s *Scorer) describePage(meta *metadata.Metadata) {
 		likelihood[i] = float32(math.Exp(float64(float32(sum[i]-sum[best]) * s.model.types.unit)))
 		all += likelihood[i]
 	}
-	var contexts outline.Context
-	for i := range s.page.Blocks {
-		contexts |= s.page.Elements[s.page.Blocks[i].Owner].Within
-	}
 	// These are coarse, or the trees would learn single pages by them.
 	s.pageShape = [pageWidth]uint8{
 		magnitude(total.prose) / 4,
@@ -50,8 +51,8 @@ func (s *Scorer) describePage(meta *metadata.Metadata) {
 		share(4*total.prices, int32(len(s.blocks))) / 16,
 		s.knownWords,
 		flag(s.Headline >= 0),
-		flag(contexts&outline.InMain != 0),
-		flag(contexts&outline.InArticle != 0),
+		flag(s.page.Has&outline.InMain != 0),
+		flag(s.page.Has&outline.InArticle != 0),
 	}
 	for i, value := range likelihood {
 		s.pageShape[pageWidth-len(PageTypes)+i] = share(value, all) / 8

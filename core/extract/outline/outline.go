@@ -17,6 +17,8 @@ type Page struct {
 	Styles []Style
 	// Names and Words hold the hashed tokens that styles and blocks point into.
 	Names, Words []uint32
+	// Has holds the contexts of all the blocks.
+	Has Context
 
 	walker walker
 }
@@ -115,7 +117,9 @@ func (p *Page) Release() {
 
 // spanBlocks gives each element the range of the blocks that it owns, itself or through its children.
 func (p *Page) spanBlocks() {
+	p.Has = 0
 	for i := range p.Blocks {
+		p.Has |= p.Elements[p.Blocks[i].Owner].Within
 		p.Elements[p.Blocks[i].Owner].Blocks.cover(Span{int32(i), int32(i) + 1})
 	}
 	for i := len(p.Elements) - 1; i > 0; i-- {

@@ -72,9 +72,7 @@ func (p *Page) addStyle(n *html.Node) {
 	// These two carry the classes of the whole page, such as "comments-open".
 	if n.Data != "body" && n.Data != "html" {
 		for _, token := range p.Names[start:] {
-			if isReplyName(token) {
-				style.Is |= InReplies
-			}
+			style.Is |= conventions[token]
 		}
 	}
 	p.Styles = append(p.Styles, style)
@@ -90,21 +88,6 @@ func contextOf(key, value string) Context {
 		return InBody
 	}
 	return 0
-}
-
-var replyNames = [...]uint32{
-	Token("", "comment"), Token("", "comments"), Token("", "commentlist"), Token("", "replies"),
-	Token("", "disqus"), Token("", "kommentar"), Token("", "kommentare"), Token("", "commentaires"),
-	Token("", "comentarios"), Token("itemprop", "comment"), Token("itemtype", "comment"),
-}
-
-func isReplyName(token uint32) bool {
-	for _, name := range &replyNames {
-		if token == name {
-			return true
-		}
-	}
-	return false
 }
 
 // addNames adds each name of a list and each of its parts: "post-body2" and "postBody" both give

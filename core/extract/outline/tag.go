@@ -70,11 +70,15 @@ const (
 	InHeading
 	// InNestedArticle is an article within another.
 	InNestedArticle
-	// Contexts is how many there are before those that a Block counts the words of.
+	// Contexts is how many there are before those that the model does not see as flags.
 	Contexts         = iota
 	InLink   Context = 1 << iota
 	InStrong
 	InEmphasis
+	// These three follow from conventional names, which prove nothing by themselves.
+	InClutter
+	InForum
+	InStory
 )
 
 func classify(n *html.Node) (Tag, Context) {

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -52,7 +53,7 @@ func (w *walker) element(n *html.Node, parent int32) {
 		within |= w.link(n)
 	}
 	first := int32(len(p.Leaves))
-	p.Elements = append(p.Elements, Element{Node: n, Parent: parent, Style: style, Within: within, Tag: tag})
+	p.Elements = push(p.Elements, Element{Node: n, Parent: parent, Style: style, Within: within, Tag: tag})
 	w.mostElements = max(w.mostElements, len(p.Elements))
 	w.children(n, index)
 	if tag >= Division {
@@ -115,7 +116,7 @@ func (w *walker) text(n *html.Node, parent int32) {
 	if within&InEmphasis != 0 {
 		b.EmphasisWords += b.Words - before
 	}
-	p.Leaves = append(p.Leaves, Leaf{Node: n, Parent: parent, Block: int32(len(p.Blocks))})
+	p.Leaves = push(p.Leaves, Leaf{Node: n, Parent: parent, Block: int32(len(p.Blocks))})
 	w.afterBreak = false
 }
 
@@ -134,7 +135,7 @@ func (w *walker) media(n *html.Node, parent int32) {
 	if n.DataAtom == atom.Hr {
 		w.endBlock()
 	}
-	p.Leaves = append(p.Leaves, Leaf{Node: n, Parent: parent, Block: int32(len(p.Blocks))})
+	p.Leaves = push(p.Leaves, Leaf{Node: n, Parent: parent, Block: int32(len(p.Blocks))})
 	if n.DataAtom == atom.Hr {
 		w.endBlock()
 	}
@@ -175,7 +176,7 @@ func (w *walker) endBlock() {
 		b.Leaves.End, b.Tokens.End, b.Fields = end, int32(len(p.Words)), w.fields
 		p.Words = appendOpening(p.Words, p.Words[b.Tokens.Start:])
 		b.Cues = Span{b.Tokens.Start, int32(len(p.Words))}
-		p.Blocks = append(p.Blocks, *b)
+		p.Blocks = push(p.Blocks, *b)
 	} else {
 		for i := start; i < end; i++ {
 			p.Leaves[i].Alone = true
@@ -194,4 +195,12 @@ func appendOpening(tokens, words []uint32) []uint32 {
 		previous = word
 	}
 	return tokens
+}
+
+// push doubles a full slice. Append grows a large one by a quarter, and so copies it five times over.
+func push[T any](items []T, item T) []T {
+	if len(items) == cap(items) {
+		items = slices.Grow(items, len(items))
+	}
+	return append(items, item)
 }

@@ -35,12 +35,18 @@ func (f *finder) opensOnClick(n *html.Node) bool {
 			return true
 		}
 	}
-	return followsToggle(n) || isItemOfFolds(n.Parent)
+	return followsToggle(n) || f.isItemOfFolds(n.Parent)
 }
 
-func isItemOfFolds(n *html.Node) bool {
-	class := dom.Attr(n, "class")
-	return containsAny(class, "accordion", "Accordion", "faq", "tabs", "tab-content", "toggle", "spoiler", "read-more") && namesAFold(class)
+// isItemOfFolds remembers its answers, as one element may have any number of hidden children.
+func (f *finder) isItemOfFolds(n *html.Node) bool {
+	isItem, known := f.foldItems[n]
+	if !known {
+		class := dom.Attr(n, "class")
+		isItem = containsAny(class, "accordion", "Accordion", "collapsible", "faq", "tabs", "tab-content", "toggle", "spoiler", "read-more") && namesAFold(class)
+		f.foldItems[n] = isItem
+	}
+	return isItem
 }
 
 func followsToggle(n *html.Node) bool {
@@ -128,10 +134,11 @@ func (e *extent) addElement(n *html.Node) {
 	e.hasMain = e.hasMain || n.DataAtom == atom.Main || n.DataAtom == atom.Article
 }
 
-// measure stops once it has seen more text than limit.
+// measure stops once it has seen more text than limit. Each node counts for a little, so that
+// nested elements without text cannot make it read the same nodes over and over.
 func measure(root *html.Node, limit int) extent {
 	var size extent
-	for n := root; n != nil && size.text <= limit; {
+	for n, steps := root, 0; n != nil && size.text <= limit && steps <= limit/4+8; steps++ {
 		if n.Type == html.TextNode {
 			size.addText(n)
 		}

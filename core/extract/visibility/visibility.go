@@ -14,7 +14,7 @@ import (
 
 // Hidden lists the topmost elements below root that cannot be seen, in document order.
 func Hidden(root *html.Node) []*html.Node {
-	var f finder
+	f := finder{foldItems: map[*html.Node]bool{}}
 	f.walk(root)
 	// A loading screen may sit inside another, but the depth is bounded to keep the work linear.
 	for range 3 {
@@ -23,7 +23,7 @@ func Hidden(root *html.Node) []*html.Node {
 			break
 		}
 		// A sheet that hides the page itself describes it before its scripts have run.
-		f = finder{lifted: append(f.lifted, curtain), sheet: sheet{spent: sheetBudget}}
+		f = finder{lifted: append(f.lifted, curtain), sheet: sheet{spent: sheetBudget}, foldItems: f.foldItems}
 		f.walk(root)
 	}
 	return f.hidden
@@ -36,6 +36,7 @@ type finder struct {
 	sheet  sheet
 	// controlled are the ids that a control says it opens.
 	controlled map[string]bool
+	foldItems  map[*html.Node]bool
 	seen       extent
 }
 
@@ -149,7 +150,7 @@ func (f *finder) noteControlled(control *html.Node, id string) {
 // isScriptNotice tells "please enable JavaScript" from content that is served in noscript.
 func isScriptNotice(noscript *html.Node) bool {
 	const longestNotice = 500
-	if size := measure(noscript, longestNotice); size.text == 0 || size.text > longestNotice {
+	if size := measure(noscript, longestNotice); size.text == 0 || size.text > longestNotice || size.elements > 20 {
 		return false
 	}
 	text := strings.ToLower(dom.Text(noscript))
