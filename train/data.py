@@ -3,7 +3,7 @@
 import zlib
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse  # type: ignore[import-untyped]
 
 from dump import Array, Dump
 from modelfile import empty_model
@@ -50,7 +50,9 @@ class Data:
         self.domain = np.unique([page.domain for page in self.pages], return_inverse=True)[1]
         self.true_words = np.array([page.true_words for page in self.pages])
         self.is_weak = np.array([page.set != "pages" for page in self.pages])
-        self.style_page, self.element_page, self.block_page = (np.repeat(numbers, n) for n in (styles, elements, blocks))
+        self.style_page, self.element_page, self.block_page = (
+            np.repeat(numbers, n) for n in (styles, elements, blocks)
+        )
         self.block_starts = starts(blocks)
 
         parent, style, first, end = raw["elements"].reshape(-1, 4).T

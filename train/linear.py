@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse, special
+from scipy import optimize, sparse, special  # type: ignore[import-untyped]
 
 from data import Bags, Data, starts
 from dump import Array
@@ -155,4 +155,6 @@ class Linear:
         words = Lexicon(d.wording.tokens, np.stack(word_heads, axis=1), steps=24)
         signs = Lexicon(words.tokens, words.weights * (words.tokens < FIRST_WORD_TOKEN)[:, None], words.steps)
         types = Lexicon(d.facts.tokens, self._fit_types(chosen, d.facts, known_facts), steps=400)
-        return encode_lexicons(d.dump.width, [names, words, types]), encode_lexicons(d.dump.width, [names, signs, types])
+        return encode_lexicons(d.dump.width, [names, words, types]), encode_lexicons(
+            d.dump.width, [names, signs, types]
+        )

@@ -64,7 +64,7 @@ func requireOnly(t *testing.T, got string, with, without []string) {
 // plain pages decides.
 func template(title, content string) string {
 	var links strings.Builder
-	for _, name := range strings.Fields("world politics business markets science health climate sport travel culture books film music " +
+	for name := range strings.FieldsSeq("world politics business markets science health climate sport travel culture books film music " +
 		"food style opinion letters video audio puzzles weather jobs events offers archive help") {
 		fmt.Fprintf(&links, `<li class="menu-%s"><a href="/%[1]s"><span>%[1]s</span></a><ul><li><a href="/">Latest</a></li></ul></li>`, name)
 	}
@@ -115,7 +115,7 @@ func TestPlainPagesComeOutWhole(t *testing.T) {
 func TestANameAloneRemovesNoProse(t *testing.T) {
 	const aside = "Earlier surveys of the estuary, made by the navy in 1870 and 1894, had found a bar of hard clay across the mouth. " +
 		"Both concluded that no dredger of the day could cut through it, and the scheme was shelved for a generation as a result."
-	for _, name := range strings.Fields("related-work sidebar-history social-policy share-prices cookie-recipe promo-history footer-design menu ad-hoc banner") {
+	for name := range strings.FieldsSeq("related-work sidebar-history social-policy share-prices cookie-recipe promo-history footer-design menu ad-hoc banner") {
 		content := paragraphs(harbour, trade) + `<section class="` + name + `"><h2>Surveys</h2><p>` + aside + `</p></section><h2>Decline</h2>` + paragraphs(decline)
 		for _, page := range []string{template("The port", content), menu + "<article><h1>The port</h1>" + content + "</article>"} {
 			t.Run(name, func(t *testing.T) {

@@ -4,11 +4,13 @@ import "strings"
 
 func (f *finder) byClasses(classes string) concealment {
 	var how concealment
-	for start, end := 0, 0; start < len(classes); start = end + 1 {
-		for end = start; end < len(classes) && classes[end] > ' '; {
+	for start := 0; start < len(classes); {
+		end := start
+		for end < len(classes) && classes[end] > ' ' {
 			end++
 		}
 		class := classes[start:end]
+		start = end + 1
 		how = max(how, byConvention(class))
 		if f.sheet.classes != nil {
 			how = max(how, f.sheet.classes[class])
