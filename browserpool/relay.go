@@ -17,6 +17,9 @@ import (
 // maxRelayedBody keeps a response, in base64, within what Chromium takes in one message.
 const maxRelayedBody = 32 << 20
 
+// noWebRTC is a policy that frames inherit, so it also binds one that runs before our script reaches it.
+const noWebRTC = `("*://*:*/*");redirects=allow;webrtc=block`
+
 var errRelayedBodyTooLarge = errors.New("the response is too large to pass to a remote browser")
 
 // newRelay makes the requests of a remote browser, which cannot reach our gate itself.
@@ -74,6 +77,9 @@ func (r *render) roundTrip(paused pausedRequest) (proto.Request, error) {
 	}
 	if len(body) > maxRelayedBody {
 		return nil, errRelayedBodyTooLarge
+	}
+	if paused.ResourceType == proto.NetworkResourceTypeDocument {
+		resp.Header.Set("Connection-Allowlist", noWebRTC)
 	}
 	return fulfilRequest{proto.FetchFulfillRequest{
 		RequestID: paused.RequestID, ResponseCode: resp.StatusCode, ResponseHeaders: headerEntries(resp.Header),

@@ -14,6 +14,8 @@ var disabledFeatures = []string{
 	// Traffic that the page did not ask for.
 	"AutofillServerCommunication", "OptimizationHints", "Translate", "LensOverlay", "HttpsUpgrades",
 	"HttpsFirstBalancedModeAutoEnable", "NetworkTimeServiceQuerying",
+	// In a process of its own, a sandboxed srcdoc frame can run before we have set it up.
+	"IsolateSandboxedIframes",
 	// Multicast on the local network.
 	"MediaRouter", "DialMediaRouteProvider", "WebRtcHideLocalIpsWithMdns",
 }
