@@ -7,7 +7,7 @@ from dump import Array
 from modelfile import HIDDEN_UNITS, encode_network
 
 BATCH = 256
-EPOCHS = 8
+EPOCHS = 12
 LEARNING_RATE = 0.003
 DECAY = 0.003
 DROPOUT = 0.15

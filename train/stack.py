@@ -15,8 +15,8 @@ INNER_FOLDS = 5
 # One page in this many is shown without its words, as a page in an unknown language would be.
 FOREIGN_EVERY = 7
 # Blocks that weigh less than this are sampled.
-LIGHTEST = 0.006
-TREES = 200
+LIGHTEST = 0.005
+TREES = 280
 
 PARAMETERS: dict[str, Any] = {
     "objective": "cross_entropy",

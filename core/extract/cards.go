@@ -26,13 +26,16 @@ func (c *chooser) keepGrid() {
 		return e.Blocks.Len() > 0 && c.scorer.Family(int32(i)) == fullest && e.Within&chrome == 0
 	}
 	var words, kept int32
+	start := int32(len(c.keep))
 	for i := range c.page.Elements {
 		if isCard(i) {
 			sum := c.within(c.page.Elements[i].Blocks)
 			words, kept = words+sum.words, kept+sum.keptWords
+			start = min(start, c.page.Elements[i].Blocks.Start)
 		}
 	}
-	if 5*kept > words {
+	// A grid below most of the text is one of other products.
+	if 5*kept > words || 2*c.before[start].keptWords > c.all().keptWords {
 		return
 	}
 	for i, e := range c.page.Elements {

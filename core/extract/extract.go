@@ -90,6 +90,7 @@ func (m *Model) Main(root *html.Node, opts Options) Selection {
 	hidden := visibility.Hidden(root)
 	c.page.Read(root, hidden, model.Site(opts.Meta))
 	if len(c.page.Blocks) > mostBlocks {
+		c.plain = true
 		c.keepAnything()
 		return Selection{Root: root, Omit: c.omitted(hidden), PageType: "listing"}
 	}

@@ -130,11 +130,12 @@ func TestTemplatedArticleKeepsItsPartsWhole(t *testing.T) {
 <h2>Share</h2><p>Each merchant house held a share of the wharf, in proportion to the tonnage that it had landed in the year before.</p>
 <table><tr><th>Year</th><th>Ships</th></tr><tr><td>1912</td><td><a href="/s">Log in</a></td></tr></table><hr><img src="https://x.test/map.png">
 <ul><li>Wool was pressed into bales on the quay, and loaded by steam crane.</li><li><a href="/t">Timber</a></li></ul>
+<div><math display="block"><mi>q</mi><mo>=</mo><mn>77</mn></math></div><pre>tail -f log</pre><div class="ad"><img src="https://x.test/buy.gif"></div>
 <p>The last crane was taken down in 1974, and its boiler now stands outside the museum on the north side of the square.</p>
 <h3>Related articles</h3><ul class="related-posts"><li><a href="/x">The ferry that never sailed</a></li><li><a href="/y">A winter of storms</a></li></ul>`
 	requireOnly(t, mainOf(t, template("How the port grew", content), extract.Options{}),
-		[]string{"# How the port grew", harbour, "quay.jpg", "Getty", "## Share", "1912", "Log in", "map.png", "Timber", "last crane"},
-		[]string{"politics", "Most read", "lighthouse", "Related articles", "never sailed", "All rights"})
+		[]string{"# How the port grew", harbour, "quay.jpg", "Getty", "## Share", "1912", "Log in", "map.png", "Timber", "77", "tail -f log", "last crane"},
+		[]string{"politics", "Most read", "lighthouse", "Related articles", "never sailed", "buy.gif", "All rights"})
 }
 
 func TestRepliesAreKeptOnRequestAndOnForums(t *testing.T) {
@@ -207,5 +208,15 @@ func TestLoadModel(t *testing.T) {
 		if _, err := extract.LoadModel(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error saying %q", err, want)
 		}
+	}
+}
+
+func TestAHugeDumpIsKeptButForItsChrome(t *testing.T) {
+	root, err := dom.Parse([]byte(menu + strings.Repeat("<p>7", 200_001)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if omit := extract.Main(root, extract.Options{}).Omit; len(omit) != 1 {
+		t.Errorf("%d nodes are left out, want only the menu", len(omit))
 	}
 }

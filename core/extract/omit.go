@@ -63,7 +63,7 @@ func (c *chooser) keepsMedia(leaf *outline.Leaf) bool {
 		holder = elements[holder].Parent
 	}
 	blocks := elements[holder].Blocks
-	if elements[leaf.Parent].Within&^elements[holder].Within&chrome != 0 {
+	if elements[leaf.Parent].Within&^elements[holder].Within&(chrome|outline.InClutter) != 0 {
 		return false
 	}
 	sum := c.within(blocks)
@@ -71,6 +71,7 @@ func (c *chooser) keepsMedia(leaf *outline.Leaf) bool {
 		// A picture amid the content stays when only its caption or credit goes.
 		return leaf.Node.DataAtom != atom.Hr && sum.words <= captionWords && 2*sum.linkWords <= sum.words &&
 			elements[holder].Within&(outline.InFigure|chrome|outline.InForm) == 0 &&
+			c.page.Styles[elements[holder].Style].Is&outline.InClutter == 0 &&
 			c.isKept(blocks.Start-1) && c.isKept(blocks.End)
 	}
 	if !leaf.Alone {

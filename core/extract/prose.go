@@ -36,7 +36,7 @@ func (c *chooser) fillsGap(e *outline.Element, textFollows bool) bool {
 	const sectionWords = 40
 	last, sum := c.contextOf(e.Blocks.End-1), c.within(e.Blocks)
 	switch {
-	case last&outline.InCode != 0 && e.Blocks.Len() <= 3:
+	case (last|c.contextOf(e.Blocks.Start))&(outline.InCode|outline.InMath) != 0 && e.Blocks.Len() <= 3:
 		return textFollows || c.isKept(e.Blocks.Start-1)
 	case !textFollows:
 		return false

@@ -18,7 +18,7 @@ func (c *chooser) settleReplies(include bool) {
 		switch {
 		case include, isForum && c.plain:
 			c.keepThread(e.Blocks, false)
-		case isForum && c.isLostThread(e.Blocks):
+		case (isForum || c.standsAlone(e.Blocks)) && c.isLostThread(e.Blocks):
 			c.keepThread(e.Blocks, true)
 		case !isForum && c.followsArticle(e):
 			c.set(e.Blocks, false)
@@ -47,6 +47,13 @@ func (c *chooser) settlePlainType() {
 	case c.scorer.PageType == "forum" && isArticle:
 		c.scorer.PageType = "article"
 	}
+}
+
+// standsAlone finds the discussion of a link, which has no article above it.
+func (c *chooser) standsAlone(thread outline.Span) bool {
+	const longestPrompt, shortestDiscussion = 30, 150
+	return c.page.Has&outline.InStory == 0 && c.all().keptProse-c.within(thread).keptProse < longestPrompt &&
+		c.within(thread).prose > shortestDiscussion
 }
 
 // isLostThread reports whether the model took a forum's replies for an article's comments.

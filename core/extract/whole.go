@@ -7,24 +7,22 @@ import (
 	"forage/core/table"
 )
 
-// keepWhole keeps or drops each data table, list and figure as one. A code block is one block already.
+// keepWhole keeps or drops each data table, list, figure and code listing as one.
 func (c *chooser) keepWhole() {
 	elements := c.page.Elements
-	for i := int32(0); int(i) < len(elements); i++ {
+	for i := int32(1); int(i) < len(elements); i++ {
 		e := &elements[i]
-		if e.Tag != outline.List && e.Tag != outline.Table && e.Tag != outline.Figure {
+		sum := c.within(e.Blocks)
+		switch {
+		case sum.keptBlocks == e.Blocks.Len():
+		case sum.keptBlocks > 0 && c.isIndivisible(i):
+			c.set(e.Blocks, 10*sum.keptWords >= 3*sum.words)
+		case sum.keptBlocks == 0 && e.Tag == outline.Figure:
+			c.set(e.Blocks, c.illustratesContent(e))
+		default:
 			continue
 		}
-		sum := c.within(e.Blocks)
-		if e.Tag == outline.Figure && sum.keptBlocks == 0 && c.illustratesContent(e) {
-			c.set(e.Blocks, true)
-		}
-		if sum.keptBlocks == 0 || sum.keptBlocks == e.Blocks.Len() {
-			i = e.End - 1
-		} else if c.isIndivisible(i) {
-			c.set(e.Blocks, 10*sum.keptWords >= 3*sum.words)
-			i = e.End - 1
-		}
+		i = e.End - 1
 	}
 }
 
@@ -33,19 +31,19 @@ func (c *chooser) keepWhole() {
 func (c *chooser) illustratesContent(figure *outline.Element) bool {
 	const leadWords = 60
 	sum := c.within(figure.Blocks)
-	return figure.Blocks.Len() > 0 && c.isKept(figure.Blocks.Start-1) && c.isKept(figure.Blocks.End) &&
+	return c.isKept(figure.Blocks.Start-1) && c.isKept(figure.Blocks.End) &&
 		(c.plain || c.before[figure.Blocks.Start].keptProse > leadWords) && 2*sum.linkWords <= sum.words && figure.Within&chrome == 0
 }
 
 func (c *chooser) isIndivisible(element int32) bool {
 	e := &c.page.Elements[element]
-	switch e.Tag {
-	case outline.Table:
-		return table.IsData(e.Node)
-	case outline.List:
+	switch {
+	case table.Is(e.Node):
+		return e.Within&outline.InListing != 0 || table.IsData(e.Node)
+	case e.Tag == outline.List:
 		return !c.holdsCards(element)
 	}
-	return true
+	return e.Tag == outline.Figure || e.Node.DataAtom == atom.Code
 }
 
 // holdsCards tells a list of posts or products, whose items have a layout, from a list of points.

@@ -58,36 +58,8 @@ func ByText(page *outline.Page, truth string) (labels, trust []float32) {
 		}
 	}
 	doubtOmissions(page, labels, trust)
+	doubtChrome(page, labels, trust)
 	return labels, trust
-}
-
-// doubtOmissions lowers the trust in unlabelled paragraphs and code among siblings that are content.
-// Some true texts stop at a length limit or leave out code, which the model should not copy.
-func doubtOmissions(page *outline.Page, labels, trust []float32) {
-	const enoughWords, doubt = 150, 0.3
-	type place struct{ parent, style int32 }
-	content, parents := map[place]float32{}, map[int32]bool{}
-	last := 0
-	for i, b := range page.Blocks {
-		box := &page.Elements[b.Box]
-		content[place{box.Parent, box.Style}] += labels[i] * float32(b.Words)
-		if labels[i] > 0.5 && b.Words > 10 {
-			last, parents[box.Parent] = i, true
-		}
-	}
-	tail := int32(0)
-	for _, b := range page.Blocks[min(last+1, len(page.Blocks)):] {
-		if box := &page.Elements[b.Box]; content[place{box.Parent, box.Style}] > enoughWords {
-			tail += b.Words
-		}
-	}
-	for i, b := range page.Blocks {
-		box := &page.Elements[b.Box]
-		isCutOff := i > last && tail > 2*enoughWords && parents[box.Parent]
-		if labels[i] < 0.5 && (isCutOff || box.Tag == outline.Code) {
-			trust[i] *= doubt
-		}
-	}
 }
 
 func blockText(page *outline.Page, block int, separator string) string {

@@ -9,8 +9,10 @@ var conventions = func() map[uint32]Context {
 		InReplies: "comment comments commentlist replies disqus kommentar kommentare commentaires comentarios",
 		InClutter: "ad ads advert adverts advertisement sponsor sponsored promo newsletter subscribe cookie cookies " +
 			"consent share social related sidebar breadcrumb breadcrumbs popup modal banner",
-		InForum: "forum topic thread question",
-		InStory: "entrycontent articlecontent articlebody storybody",
+		InMath:    "katex mathjax mjx math equation",
+		InListing: "highlight syntaxhighlighter gist hljs",
+		InForum:   "forum topic thread question",
+		InStory:   "entrycontent articlecontent articlebody storybody",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			contexts[Token("", name)] = context

@@ -1,5 +1,7 @@
 package outline
 
+import "math/rand/v2"
+
 // Index numbers hashed keys in the order in which they first occur. It does the work of a map
 // without allocating once it has grown. Call Reset before use.
 type Index struct {
@@ -48,12 +50,15 @@ func (x *Index) Number(key uint64) (number int32, first bool) {
 
 func (x *Index) find(key uint64) *slot {
 	mask := uint64(len(x.slots) - 1)
-	for i := key * spread >> 32; ; i++ {
+	for i := Mix(key, salt) * spread >> 32; ; i++ {
 		if s := &x.slots[i&mask]; s.next == 0 || s.key == key {
 			return s
 		}
 	}
 }
+
+// salt keeps a page from choosing keys that pile up in one place. Numbers do not depend on it.
+var salt = rand.Uint64()
 
 // spread is 2^64 over the golden ratio, which scatters keys that are alike.
 const spread = 0x9E3779B97F4A7C15

@@ -75,10 +75,12 @@ const (
 	InLink   Context = 1 << iota
 	InStrong
 	InEmphasis
-	// These three follow from conventional names, which prove nothing by themselves.
+	// These follow from conventional names, which prove nothing by themselves.
 	InClutter
 	InForum
 	InStory
+	InMath
+	InListing
 )
 
 func classify(n *html.Node) (Tag, Context) {
@@ -91,6 +93,8 @@ func classify(n *html.Node) (Tag, Context) {
 		return Strong, InStrong
 	case atom.I, atom.Em, atom.Small, atom.Cite:
 		return Emphasis, InEmphasis
+	case atom.Math:
+		return Inline, InMath
 	case atom.Time:
 		return Time, 0
 	case atom.Noscript:

@@ -45,7 +45,7 @@ func (d *declarations) set(property, value string) {
 	case "text-indent", "margin-left":
 		d.clipped = d.clipped || number(value) < offScreen
 	case "clip":
-		d.clipped = d.clipped || strings.HasPrefix(value, "rect(0") || strings.HasPrefix(value, "rect(1px")
+		d.clipped = d.clipped || isEmptyRect(value)
 	case "clip-path":
 		d.clipped = d.clipped || value == "inset(50%)" || value == "inset(100%)"
 	case "font-size":
@@ -57,6 +57,12 @@ func (d *declarations) set(property, value string) {
 	case "padding", "padding-top", "padding-bottom":
 		d.padded = d.padded || strings.Contains(value, "%")
 	}
+}
+
+// isEmptyRect knows the usual spellings of a clip that leaves nothing.
+func isEmptyRect(value string) bool {
+	sides, isRect := strings.CutPrefix(value, "rect(")
+	return isRect && (strings.Trim(sides, "0px, )") == "" || strings.Trim(sides, "1px, )") == "")
 }
 
 // number is the figure that a CSS value starts with, or 1 if there is none.

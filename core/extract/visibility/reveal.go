@@ -49,6 +49,7 @@ func (f *finder) isItemOfFolds(n *html.Node) bool {
 	return isItem
 }
 
+// followsToggle reports whether n comes right after a control that opens it, or a question that it answers.
 func followsToggle(n *html.Node) bool {
 	before := n.PrevSibling
 	if before != nil && before.Type == html.TextNode {
@@ -57,8 +58,15 @@ func followsToggle(n *html.Node) bool {
 	if before == nil || before.Type != html.ElementNode || dom.Attr(before, "aria-haspopup") != "" {
 		return false
 	}
-	return dom.Attr(before, "aria-expanded") == "false" || namesAFold(dom.Attr(before, "class")) ||
-		(before.DataAtom == atom.Button && namesAFold(dom.Text(before)))
+	if dom.Attr(before, "aria-expanded") == "false" || namesAFold(dom.Attr(before, "class")) {
+		return true
+	}
+	const longestLabel = 200
+	if size := measure(before, longestLabel); before.DataAtom == atom.P || size.text == 0 || size.text > longestLabel || size.elements > 10 {
+		return false
+	}
+	label := dom.Text(before)
+	return strings.HasSuffix(label, "?") || strings.HasSuffix(label, "？") || (before.DataAtom == atom.Button && namesAFold(label))
 }
 
 // shortestFold is the bytes of text below which an inline element is a label, such as "Show less".

@@ -36,6 +36,7 @@ func TestWhatCannotBeSeenIsHidden(t *testing.T) {
 		`<span style="font-size:0px">MARK</span>`,
 		`<div style="height:0;overflow:hidden">MARK</div>`,
 		`<div style="position:absolute;left:-9999px">MARK</div>`,
+		`<span style="clip: rect(1px, 1px, 1px, 1px)">MARK</span>`,
 		`<span class="a sr-only">MARK</span>`,
 		"<span class=\"a\n\tvisually-hidden\">MARK</span>",
 		`<p class="d-none">MARK</p>`,
@@ -77,6 +78,8 @@ func TestWhatCanBeSeenOrOpenedIsShown(t *testing.T) {
 		`<div class="accordion-body" style="display:none">MARK</div>`,
 		`<button aria-controls="x">Why?</button><p>or</p><div id="x" hidden>MARK</div>`,
 		`<button>Read more</button> <div class="hidden">MARK</div>`,
+		`<h3>Why does it turn?</h3><div class="hidden">MARK</div>`,
+		`<span style="clip: rect(0.5em, 9em, 2em, 0em)">MARK</span>`,
 		`<div hidden id="S:1">MARK</div>`,
 		`<noscript>` + strings.Repeat("<p>MARK: a post about JavaScript.</p>", 20) + `</noscript>`,
 	} {
