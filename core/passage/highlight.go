@@ -13,11 +13,8 @@ type Highlight struct {
 	Source int
 	// Score runs from 0 to 1.
 	Score float64
-}
-
-// Reranker scores texts as answers to a query, from 0 to 1.
-type Reranker interface {
-	Rerank(ctx context.Context, query string, texts []string) ([]float64, error)
+	// Reranked tells that the model had a part in Score.
+	Reranked bool
 }
 
 // Options shape a search for highlights.
@@ -41,6 +38,9 @@ func (q *Query) Highlights(ctx context.Context, sources []string, options Option
 	}
 	if err := q.scoreInContext(ctx, all); err != nil {
 		return nil, err
+	}
+	if options.Reranker != nil && English(q.text) && !q.Empty() {
+		err = q.rerank(ctx, options.Reranker, all)
 	}
 	seen, taken := map[string]bool{}, make([]int, len(sources))
 	for _, index := range bestFirst(all) {
@@ -66,9 +66,13 @@ func bestFirst(all []Highlight) []int {
 	return order
 }
 
-func sameBlock(a, b *Highlight) bool { return a.Source == b.Source && a.Block == b.Block }
+// A sentence often leaves its subject to its surroundings, so it is lent a share of their terms.
+const (
+	ownShare, previousShare, blockShare, headingShare = 0.9, 0.75, 0.6, 0.3
+	// reach is how many passages away a block still lends.
+	reach = 6
+)
 
-// scoreInContext lets a passage gain from its paragraph and heading, since a sentence often leaves its subject to them.
 func (q *Query) scoreInContext(ctx context.Context, all []Highlight) error {
 	tallies := make([]tally, len(all))
 	for i := range all {
@@ -77,38 +81,41 @@ func (q *Query) scoreInContext(ctx context.Context, all []Highlight) error {
 		}
 		tallies[i] = q.tally(all[i].Text)
 	}
-	scale := q.newBM25(tallies)
-	nearby := make([]float64, len(q.terms))
+	scale, shares := q.newBM25(tallies), make([]float64, len(q.terms))
+	lend := func(t tally, share float64) {
+		for _, u := range t.uses {
+			shares[u.term] = max(shares[u.term], share*u.best)
+		}
+	}
 	var heading tally
 	for i := range all {
 		if i == 0 || all[i].Heading != all[i-1].Heading {
 			heading = q.tally(all[i].Heading)
 		}
-		clear(nearby)
-		lend := func(t tally, share float64) {
-			for _, u := range t.uses {
-				nearby[u.term] = max(nearby[u.term], share*u.best)
-			}
-		}
-		lend(heading, K["head"])
-		for j := max(0, i-6); j < min(len(all), i+7); j++ {
+		clear(shares)
+		lend(tallies[i], ownShare)
+		lend(heading, headingShare)
+		for j := max(0, i-reach); j < min(len(all), i+reach+1); j++ {
 			switch {
-			case !sameBlock(&all[i], &all[j]):
-			case j == i:
-				lend(tallies[j], K["block"]+K["self"])
+			case all[j].Source != all[i].Source || all[j].Block != all[i].Block:
 			case j == i-1:
-				lend(tallies[j], K["block"]+K["prev"])
-			case j == i+1:
-				lend(tallies[j], K["block"]+K["next"])
+				lend(tallies[j], previousShare)
 			default:
-				lend(tallies[j], K["block"])
+				lend(tallies[j], blockShare)
 			}
 		}
-		score := scale.score(tallies[i])
-		for term, share := range nearby {
-			score += scale.weights[term] * share
+		if score, telling := q.weigh(shares, scale); telling {
+			all[i].Score = (score + scale.score(tallies[i])) / 2
 		}
-		all[i].Score = score / 2
 	}
 	return nil
+}
+
+// weigh adds up shares of terms. They tell nothing if they are only the function words of a query that has others.
+func (q *Query) weigh(shares []float64, scale bm25) (score float64, telling bool) {
+	for term, share := range shares {
+		score += scale.weights[term] * share
+		telling = telling || share > 0 && (q.terms[term].weight > commonWeight || q.heaviest == commonWeight)
+	}
+	return score, telling
 }

@@ -7,17 +7,19 @@ import (
 )
 
 const (
+	// minSize is what a passage is filled up to, and maxSize what it is cut at, in letters of an alphabet.
+	minSize, maxSize = 100, 400
 	// ideographSize is how many letters of an alphabet say as much as one Chinese character.
 	ideographSize = 3
 	// maxAddress is the longest link address that a passage holds in one piece, in bytes.
 	maxAddress = 2000
 )
 
-// firstSentence measures the start of a line, in bytes and as readers see it. What is too long for a
+// firstSentence measures the start of a line or paragraph, in bytes and as readers see it. What is too long for a
 // passage is cut at a clause or else at a space. Lines that are not prose are cut only for length.
 func firstSentence(line string, prose bool) (length, size int) {
 	var clause, space piece
-	most, inLink := int(K["max"]), false
+	inLink := false
 	for length < len(line) {
 		r, width := utf8.DecodeRuneInString(line[length:])
 		before := line[:length]
@@ -37,15 +39,15 @@ func firstSentence(line string, prose bool) (length, size int) {
 				return length + tail, size
 			}
 		case ',', ';', ':', '，', '；', '、':
-			if size >= most/2 && !inLink && (r > unicode.MaxASCII || strings.HasPrefix(rest, " ")) {
+			if size >= maxSize/2 && !inLink && (r > unicode.MaxASCII || strings.HasPrefix(rest, " ")) {
 				clause = piece{end: length, size: size}
 			}
-		case ' ':
-			if size >= most/2 && !inLink {
+		case ' ', '\n':
+			if size >= maxSize/2 && !inLink {
 				space = piece{end: length, size: size}
 			}
 		}
-		if size >= most {
+		if size >= maxSize {
 			for _, cut := range []piece{clause, space} {
 				if cut.end > 0 {
 					return cut.end, cut.size
@@ -84,7 +86,7 @@ func endsSentence(before string, stop rune, after string) bool {
 	if stop > unicode.MaxASCII {
 		return true
 	}
-	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, " \u00a0"))
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(after, unicode.IsSpace))
 	if next >= 0x4E00 && next < 0xA000 && stop != '.' {
 		return true
 	}

@@ -1,6 +1,7 @@
 package passage
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -98,6 +99,8 @@ type splitter struct {
 	// pieces are the sentences or lines of the open block.
 	pieces []piece
 	prose  bool
+	// run is the last line, with those that it continues.
+	run piece
 	// chars is the number of characters in text[:counted].
 	counted, chars int
 }
@@ -107,22 +110,37 @@ func (s *splitter) addLine(start, end int, prose bool) {
 		s.endBlock()
 	}
 	s.prose = prose
-	for start < end {
-		length, size := firstSentence(s.text[start:end], prose)
-		s.pieces = append(s.pieces, piece{start, start + length, size})
-		start += length
+	if !prose || s.run.end != start || strings.HasSuffix(s.text[:start], "  \n") || startsItem(s.text[start:end]) {
+		s.endRun()
+		s.run.start = start
+	}
+	s.run.end = end
+}
+
+// startsItem tells a list's next item from a wrapped line.
+func startsItem(line string) bool {
+	marker, _, _ := strings.Cut(strings.TrimLeft(line, " \t>"), " ")
+	return len(marker) <= 4 && slices.Contains([]string{"-", "*", "+", "•", ".", ")"}, strings.TrimLeft(marker, "0123456789"))
+}
+
+func (s *splitter) endRun() {
+	for s.run.start < s.run.end {
+		length, size := firstSentence(s.text[s.run.start:s.run.end], s.prose)
+		s.pieces = append(s.pieces, piece{s.run.start, s.run.start + length, size})
+		s.run.start += length
 	}
 }
 
 // endBlock joins pieces that are too short to be understood alone.
 func (s *splitter) endBlock() {
-	least, most := int(K["min"]), int(K["max"])
+	s.endRun()
+	least := minSize
 	if !s.prose {
-		least = most / 2
+		least = maxSize / 2
 	}
 	for rest := s.pieces; len(rest) > 0; {
 		joined := rest[0]
-		for rest = rest[1:]; len(rest) > 0 && joined.size+rest[0].size <= most; rest = rest[1:] {
+		for rest = rest[1:]; len(rest) > 0 && joined.size+rest[0].size <= maxSize; rest = rest[1:] {
 			if joined.size >= least && (len(rest) > 1 || rest[0].size >= least) {
 				break
 			}

@@ -43,7 +43,7 @@ func Summary(markdown string, count int) []Passage {
 	}
 	var chosen []int
 	for range count {
-		best, bestScore := -1, 0.0
+		best, bestScore := -1, -1.0
 		for i := range passages {
 			score := 0.0
 			for _, term := range terms[i] {

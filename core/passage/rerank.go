@@ -1,0 +1,60 @@
+package passage
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// Reranker scores texts as answers to a query, from 0 to 1.
+type Reranker interface {
+	Rerank(ctx context.Context, query string, texts []string) ([]float64, error)
+}
+
+const (
+	// candidates is how many passages the model reads.
+	candidates = 16
+	// modelShare is its part in a score.
+	modelShare = 0.8
+	// softness spreads out its scores, which crowd at 0 and 1.
+	softness = 4
+	// convinced is the score that it must give a passage that shares no word with the query.
+	convinced = 0.1
+)
+
+// rerank blends the model's opinion into the scores of English sources.
+func (q *Query) rerank(ctx context.Context, reranker Reranker, all []Highlight) error {
+	best := bestFirst(all)
+	best = best[:min(len(best), candidates)]
+	samples := map[int][]string{}
+	for _, i := range best {
+		samples[all[i].Source] = append(samples[all[i].Source], all[i].Text)
+	}
+	foreign := map[int]bool{}
+	for source, texts := range samples {
+		foreign[source] = !English(texts...)
+	}
+	if best = slices.DeleteFunc(best, func(i int) bool { return foreign[all[i].Source] }); len(best) == 0 {
+		return nil
+	}
+	texts := make([]string, len(best))
+	for k, i := range best {
+		texts[k] = Plain(all[i].Text)
+	}
+	scores, err := reranker.Rerank(ctx, q.text, texts)
+	if err != nil {
+		return err
+	}
+	for i := range all {
+		if !foreign[all[i].Source] {
+			all[i].Score *= 1 - modelShare
+		}
+	}
+	for k, i := range best {
+		if h := &all[i]; h.Score > 0 || scores[k] >= convinced {
+			h.Score += modelShare / (1 + math.Pow(1/scores[k]-1, 1.0/softness))
+			h.Reranked = true
+		}
+	}
+	return nil
+}
