@@ -10,7 +10,7 @@ from trafilatura import extract_metadata
 
 def main(folder: Path) -> None:
     for path in sorted((folder / "html").glob("*.html.gz")):
-        found = extract_metadata(gzip.decompress(path.read_bytes()))  # type: ignore[arg-type]
+        found = extract_metadata(gzip.decompress(path.read_bytes()))
         answer = {
             "id": path.name.removesuffix(".html.gz"),
             "title": found.title,

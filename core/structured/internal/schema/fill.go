@@ -86,7 +86,7 @@ type place struct {
 }
 
 func (fl *filler) fill(at place, f *field, s *shape) result {
-	if len(fl.open) > 2*maxNesting || !fl.page.Spend(costOfValue) {
+	if s.kind == "null" || len(fl.open) > 2*maxNesting || !fl.page.Spend(costOfValue) {
 		return result{shape: anyShape}
 	}
 	switch {

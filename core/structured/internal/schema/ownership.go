@@ -40,7 +40,8 @@ func (r *region) aboutSubject(found []finding, f *field) []finding {
 			texts[at] = append(texts[at], text)
 		}
 	}
-	const fewestEntries = 3
+	const fewestEntries, mostOfOneThing = 3, 8
+	isCrowded := len(r.index()["price"]) > mostOfOneThing
 	return slices.DeleteFunc(found, func(one finding) bool {
 		if len(texts[spot{one.label, one.depth}]) >= fewestEntries || r.isInTeaser(one.at) {
 			r.fl.hint = "the page lists several things; an array schema gives an item for each"
@@ -50,7 +51,8 @@ func (r *region) aboutSubject(found []finding, f *field) []finding {
 		case r.isSmall():
 			return false
 		case f.concept == price:
-			return r.fl.isArticle() || !r.isByHeadline(one.position)
+			isOneOfMany := !r.fl.isForSale() && (isCrowded || one.rank == byNeighbour)
+			return r.fl.isArticle() || isOneOfMany || !r.isByHeadline(one.position)
 		case f.concept == nameConcept:
 			return !strings.HasPrefix(one.label, "product") && r.fl.page.Meta.Title != ""
 		case f.concept.has(isProse) || one.rank <= byName:
@@ -78,7 +80,8 @@ func (fl *filler) isArticle() bool {
 }
 
 func (fl *filler) isForSale() bool {
-	return strings.Contains(fl.page.Meta.OGType, "product") || fl.hasProduct
+	// Shops call a whole category a "product.group".
+	return (strings.Contains(fl.page.Meta.OGType, "product") && fl.page.Meta.OGType != "product.group") || fl.hasProduct
 }
 
 // showsTitle reports whether the page's title is surely the name of its subject.

@@ -45,7 +45,8 @@ func (fl *filler) pageScope(fields []*field) scope {
 	}
 	onlyDate := &thing{origin: "meta"}
 	onlyDate.addText("date", fl.page.Meta.Date())
-	return append(s, fl.loose, fl.earlyMeta, fl.body, fl.lateMeta, limited{others, isSpecific},
+	loose := limited{fl.loose, func(f *field) bool { return f.concept != price || !fl.isArticle() }}
+	return append(s, loose, fl.earlyMeta, fl.body, fl.lateMeta, limited{others, isSpecific},
 		limited{onlyDate, func(f *field) bool { return f.stem == "date" }})
 }
 
