@@ -98,7 +98,9 @@ func TestPlainPagesComeOutWhole(t *testing.T) {
 		"in main":    {"<header>" + menu + "</header><main>" + mixed + "</main>" + footer, mixedParts, chrome},
 		"in a div":   {menu + `<div id="content">` + mixed + "</div>" + footer, mixedParts, chrome},
 		"in article": {menu + "<article>" + mixed + "</article><aside><p>Buy our calendar</p></aside>" + footer, mixedParts, append(chrome, "calendar")},
-		"repeats":    {page: "<h1>Echo</h1>" + paragraphs(harbour, harbour), with: []string{harbour + "\n\n" + harbour}},
+		"folds": {page: `<h1>Help</h1><button>Is it deep?</button><div hidden>Nine metres.</div><details><summary>Fees</summary>None at all.</details>`,
+			with: []string{"Is it deep?", "Nine metres.", "Fees", "None at all."}},
+		"repeats": {page: "<h1>Echo</h1>" + paragraphs(harbour, harbour), with: []string{harbour + "\n\n" + harbour}},
 		"product": {menu + `<main><h1>Brass lamp</h1><span class="price">$49.00</span><p class="stock">In stock</p><div class="description">Hand polished.</div></main>` + footer,
 			[]string{"Brass lamp", "49.00", "In stock", "Hand polished."}, chrome},
 		"named clutter": {`<div class="cookie-banner"><p>We use cookies to improve your experience. By using this site you accept our cookie policy.</p><button>Accept</button></div>

@@ -1,6 +1,13 @@
 package extract
 
-import "forage/core/extract/outline"
+import (
+	"golang.org/x/net/html/atom"
+
+	"forage/core/extract/outline"
+)
+
+// wholes are the contexts in which keepWhole has the last word.
+const wholes = outline.InFigure | outline.InTable | outline.InList
 
 // settleHeadings keeps the heading of a kept section and drops that of a dropped one.
 func (c *chooser) settleHeadings() {
@@ -17,11 +24,24 @@ func (c *chooser) settleHeadings() {
 			for lower := outline.H6; lower <= tag; lower++ {
 				ends[lower] = i
 			}
+		} else if nextKept == i+1 && c.labelsNext(i) {
+			c.keep[i] = true
 		}
 		if c.keep[i] {
 			nextKept = i
 		}
 	}
+}
+
+// labelsNext finds what does a heading's work for a fold: its summary, or the question on its button.
+func (c *chooser) labelsNext(block int32) bool {
+	b := &c.page.Blocks[block]
+	box := &c.page.Elements[b.Box]
+	if box.Node.DataAtom == atom.Summary {
+		return c.sharesParent(block, block+1)
+	}
+	within := c.contextOf(block)
+	return b.Ending == outline.Question && within&outline.InControl != 0 && within&(chrome|wholes) == 0
 }
 
 func (c *chooser) headingTag(block int32) outline.Tag {
@@ -49,7 +69,7 @@ func (c *chooser) settleHeading(heading, end, nextKept int32) {
 		bylineWords   = 12
 	)
 	b := &c.page.Blocks[heading]
-	inWhole := c.contextOf(heading)&(outline.InFigure|outline.InTable|outline.InList) != 0
+	inWhole := c.contextOf(heading)&wholes != 0
 	switch {
 	case nextKept < end:
 		skipped := c.before[nextKept].words - c.before[heading+1].words

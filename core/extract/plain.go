@@ -1,6 +1,10 @@
 package extract
 
-import "forage/core/extract/outline"
+import (
+	"slices"
+
+	"forage/core/extract/outline"
+)
 
 // isPlain reports whether the page uses so few names that no large template made it. The model has
 // seen few such pages, and on them the markup can be taken at its word.
@@ -32,6 +36,35 @@ const (
 	// passageWords is the length from which a text is more than a label or a slogan.
 	passageWords = 12
 )
+
+// settlePlainType corrects the page's type by its markup, as the model has had little to go by.
+func (c *chooser) settlePlainType() {
+	var outside outline.Context
+	var prices int32
+	for _, e := range c.page.Elements {
+		if c.page.Elements[e.Parent].Within&outline.InReplies == 0 || e.Blocks.Has(c.scorer.Headline) {
+			outside |= e.Within
+		}
+	}
+	for i := range c.page.Blocks {
+		prices += c.page.Blocks[i].Prices
+	}
+	guess := c.scorer.PageType
+	isArticle := outside&outline.InStory != 0 || c.headsArticle()
+	switch {
+	case outside&outline.InForum != 0 && c.page.Has&outline.InReplies != 0 && (!isArticle || guess == "forum"):
+		guess = "forum"
+	case guess == "forum" && (isArticle || c.isSmall()) && outside&outline.InForum == 0, (guess == "product" || guess == "collection") && prices == 0:
+		guess = "article"
+	}
+	c.scorer.PageType = guess
+}
+
+// headsArticle reports whether the first thing kept lies in an article element.
+func (c *chooser) headsArticle() bool {
+	first := slices.Index(c.keep, true)
+	return first >= 0 && (c.contextOf(int32(first))|c.contextOf(int32(min(first+1, len(c.keep)-1))))&outline.InArticle != 0
+}
 
 // plainPage is what the rules for a plain page know of it as a whole.
 type plainPage struct {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"forage/bench/score"
 	"forage/core/dom"
 	"forage/core/extract"
 	"forage/core/table"
@@ -123,7 +124,7 @@ func hasText(selection extract.Selection) bool {
 	found := false
 	dom.Walk(selection.Root, func(n *html.Node) bool {
 		shown := !selection.Omit[n] && !dom.HoldsNoProse(n)
-		found = found || (shown && n.Type == html.TextNode && strings.ContainsAny(n.Data, "aeiou"))
+		found = found || (shown && n.Type == html.TextNode && len(score.Words(n.Data)) > 0)
 		return shown
 	})
 	return found

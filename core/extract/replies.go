@@ -30,25 +30,6 @@ func (c *chooser) settleReplies(include bool) {
 	}
 }
 
-// settlePlainType tells a forum from an article by the markup, as the model has little else to go by.
-func (c *chooser) settlePlainType() {
-	var outside outline.Context
-	for _, e := range c.page.Elements {
-		if e.Within&outline.InReplies == 0 || e.Blocks.Has(c.scorer.Headline) {
-			outside |= e.Within
-		}
-	}
-	isArticle := outside&(outline.InArticle|outline.InStory) != 0
-	switch {
-	case outside&outline.InForum != 0 && (!isArticle || c.scorer.PageType == "forum"):
-		if c.page.Has&outline.InReplies != 0 {
-			c.scorer.PageType = "forum"
-		}
-	case c.scorer.PageType == "forum" && isArticle:
-		c.scorer.PageType = "article"
-	}
-}
-
 // standsAlone finds the discussion of a link, which has no article above it.
 func (c *chooser) standsAlone(thread outline.Span) bool {
 	const longestPrompt, shortestDiscussion = 30, 150

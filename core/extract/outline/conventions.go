@@ -11,11 +11,11 @@ var conventions = func() map[uint32]Context {
 			"consent share social related sidebar breadcrumb breadcrumbs popup modal banner",
 		InMath:    "katex mathjax mjx math equation",
 		InListing: "highlight syntaxhighlighter gist hljs",
-		InForum:   "forum topic thread question",
+		InForum:   "forum topic thread question discussion replies",
 		InStory:   "entrycontent articlecontent articlebody storybody",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			contexts[Token("", name)] = context
+			contexts[Token("", name)] |= context
 		}
 	}
 	return contexts
