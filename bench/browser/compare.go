@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"slices"
 	"time"
+
+	"forage/bench/proc"
 )
 
 //go:embed crawl4ai_peer.py
@@ -37,7 +39,7 @@ func compare(o options, render renderer, site string) error {
 		return err
 	}
 	defer stop()
-	forage := &contender{name: "forage", cpu: func() time.Duration { return treeCPU(o.pid, peerPID) }}
+	forage := &contender{name: "forage", cpu: func() time.Duration { return proc.TreeCPU(o.pid, peerPID) }}
 	forage.batch = func(urls []string) ([]string, error) {
 		texts, errs := make([]string, len(urls)), make([]error, len(urls))
 		inParallel(len(urls), o.concurrency, func(i int) { texts[i], errs[i] = render(context.Background(), urls[i], time.Minute) })
@@ -113,7 +115,7 @@ func startCrawl4AI(o options) (peer *contender, pid int, stop func(), err error)
 		return nil, 0, nil, errors.Join(err, os.RemoveAll(home))
 	}
 	answers := json.NewDecoder(out)
-	peer = &contender{name: "Crawl4AI", cpu: func() time.Duration { return treeCPU(cmd.Process.Pid, 0) }}
+	peer = &contender{name: "Crawl4AI", cpu: func() time.Duration { return proc.TreeCPU(cmd.Process.Pid, 0) }}
 	peer.batch = func(urls []string) (texts []string, err error) {
 		if err := json.NewEncoder(in).Encode(urls); err != nil {
 			return nil, err

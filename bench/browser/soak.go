@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"forage/bench/proc"
 )
 
 const (
@@ -27,9 +29,9 @@ func (f footprint) String() string {
 }
 
 func measureFootprint(o options) (f footprint) {
-	for _, p := range processTree(o.pid, 0) {
+	for _, p := range proc.Tree(o.pid, 0) {
 		f.processes++
-		f.resident += p.resident
+		f.resident += p.Resident
 	}
 	profiles, _ := filepath.Glob(filepath.Join(o.tempDir, "*chromium*"))
 	descriptors, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", o.pid))
@@ -63,8 +65,8 @@ func soak(o options, render renderer, site string) error {
 			if now := measureFootprint(o); now.resident > peak.resident {
 				peak = now
 			}
-			for _, p := range processTree(o.pid, 0) {
-				browsers[p.pid] = true
+			for _, p := range proc.Tree(o.pid, 0) {
+				browsers[p.PID] = true
 			}
 		}
 	})
@@ -81,9 +83,9 @@ func soak(o options, render renderer, site string) error {
 	if !settled() || outcomes["browser killed"] != 2 {
 		errs = append(errs, errors.New("the service is not back at its baseline, or the browser was not killed twice"))
 	}
-	for _, p := range allProcesses() {
-		if browsers[p.pid] && p.pid != o.pid && isBrowser(p) {
-			errs = append(errs, fmt.Errorf("process %d (%s) was orphaned", p.pid, p.name))
+	for _, p := range proc.All() {
+		if browsers[p.PID] && p.PID != o.pid && isBrowser(p) {
+			errs = append(errs, fmt.Errorf("process %d (%s) was orphaned", p.PID, p.Name))
 		}
 	}
 	return errors.Join(errs...)
@@ -116,13 +118,13 @@ func soakOne(render renderer, url string, i int) (outcome string, err error) {
 	return "rendered", nil
 }
 
-func isBrowser(p process) bool { return strings.Contains(p.name, "chrom") }
+func isBrowser(p proc.Process) bool { return strings.Contains(p.Name, "chrom") }
 
 // killBrowser kills the main process of the server's browser, as the kernel does when memory runs out.
 func killBrowser(server int) bool {
-	for _, p := range processTree(server, 0) {
-		if p.parent == server && p.group == p.pid && isBrowser(p) {
-			process, err := os.FindProcess(p.pid)
+	for _, p := range proc.Tree(server, 0) {
+		if p.Parent == server && p.Group == p.PID && isBrowser(p) {
+			process, err := os.FindProcess(p.PID)
 			return err == nil && process.Kill() == nil
 		}
 	}
