@@ -32,7 +32,7 @@ var namedSchemas = []named{
 		"product", "price sku", 1,
 	},
 	{"CodeSnippet", "title description language filename code url", "", "code", 1},
-	{"Paper", "title authors:list abstract publishedDate:date doi arxivId journal keywords:list pdfUrl url", "scholarlyarticle", "doi arxivId journal pdfUrl", 1},
+	{"Paper", "title authors:list abstract publishedDate:date doi arxivId journal keywords:list pdfUrl url", "scholarlyarticle", "doi arxivId journal", 1},
 	{
 		"EventListing", "name description startDate:date-time endDate:date-time location organizer price:number priceCurrency image url",
 		"event festival", "startDate location", 2,
@@ -97,6 +97,10 @@ func (n *named) report(fl *filler, filled result) Filled {
 		}
 	}
 	missing := slices.DeleteFunc(strings.Fields(n.signs), func(sign string) bool { return filled.parts[slices.Index(object.Keys, sign)].found })
+	if n.name == "EventListing" && fl.isArticle() {
+		// The date on an article is its own.
+		missing = strings.Fields(n.signs)
+	}
 	if len(strings.Fields(n.signs))-len(missing) >= n.needs || n.isDeclared(fl) {
 		return report(filled, fl.hint)
 	}
