@@ -1,9 +1,13 @@
 package passage
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
+	"strings"
+	"time"
 )
 
 // Reranker scores texts as answers to a query, from 0 to 1.
@@ -20,6 +24,8 @@ const (
 	softness = 4
 	// convinced is the score that it must give a passage that shares no word with the query.
 	convinced = 0.1
+	// patience is how long an overloaded model is waited for before words rank alone.
+	patience = 15 * time.Second
 )
 
 // rerank blends the model's opinion into the scores of English sources.
@@ -39,11 +45,13 @@ func (q *Query) rerank(ctx context.Context, reranker Reranker, all []Highlight) 
 	}
 	texts := make([]string, len(best))
 	for k, i := range best {
-		texts[k] = Plain(all[i].Text)
+		texts[k] = strings.TrimPrefix(all[i].Heading+": "+Plain(all[i].Text), ": ")
 	}
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the reranking model is too busy"))
+	defer cancel()
 	scores, err := reranker.Rerank(ctx, q.text, texts)
 	if err != nil {
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	for i := range all {
 		if !foreign[all[i].Source] {

@@ -20,6 +20,9 @@ type Passage struct {
 	Prose bool
 }
 
+// maxPassages bounds the memory for a text of countless tiny paragraphs. Prose reaches it at about 80 MB.
+const maxPassages = 500_000
+
 // Split cuts markdown or plain text into passages, in order. Headings and code fences belong to none.
 func Split(markdown string) []Passage {
 	s := splitter{text: markdown}
@@ -28,6 +31,8 @@ func Split(markdown string) []Passage {
 		start, content := at, strings.TrimSpace(line)
 		at += len(line)
 		switch {
+		case len(s.passages) >= maxPassages:
+			return s.passages
 		case fence != "" && strings.HasPrefix(content, fence) && strings.Trim(content, fence[:1]) == "":
 			fence = ""
 			s.endBlock()

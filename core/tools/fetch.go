@@ -36,6 +36,7 @@ type FetchInput struct {
 	MaxContentChars int  `json:"max_content_chars,omitempty" minimum:"1" doc:"Cut at a paragraph within this many characters, and mark the cut."`
 	MaxTokensOut    *int `json:"max_tokens_out,omitempty" minimum:"0" doc:"Cut at a paragraph within this many cl100k tokens; 0 is no cap. It replaces the character caps. With no cap at all, 16000."`
 	Offset          int  `json:"offset,omitempty" minimum:"0" doc:"The character to start from: the next_offset of a result that was cut."`
+	QuoteOptions
 
 	Screenshot        bool               `json:"screenshot,omitempty" doc:"Also return a picture of the page."`
 	ScreenshotOptions *ScreenshotOptions `json:"screenshot_options,omitempty" doc:"The size and quality of the picture. Implies screenshot."`
@@ -46,7 +47,8 @@ func fetchTool(limits Limits) *Tool {
 	return declare(Tool{
 		Name: "fetch",
 		Description: "Read a web page or document (PDF, Word, Excel, PowerPoint, CSV, feed) as clean markdown, " +
-			"with its title, metadata, links and images.",
+			"with its title, metadata, links and images. To read only what answers a question, " +
+			"send it as highlight_query with include_full_markdown false.",
 		Outputs: []reflect.Type{reflect.TypeFor[FetchedPage](), reflect.TypeFor[FetchedBatch]()},
 		Timeout: limits.FetchTimeout,
 		Command: Command{Argument: "url", Arguments: "urls", Example: `  forage fetch https://example.com
@@ -59,6 +61,7 @@ type fetchJob struct {
 	request  scrape.Request
 	caps     page.Caps
 	asJSON   bool
+	quotes   *quoteJob
 	warnings []string
 }
 
@@ -75,7 +78,7 @@ func runFetch(ctx context.Context, services *Services, input *FetchInput) (Outpu
 		return nil, err
 	}
 	if single {
-		return job.run(ctx, services, input.URL)
+		return job.run(ctx, services, input.URL, 0)
 	}
 	return job.runBatch(ctx, services, input.URLs, input.BatchConcurrency), nil
 }
@@ -122,10 +125,11 @@ func newFetchJob(input *FetchInput) (job *fetchJob, err error) {
 			job.warnings = append(job.warnings, "max_tokens_out replaces the character caps.")
 		}
 	}
-	return job, nil
+	job.quotes, err = newQuoteJob(input)
+	return job, err
 }
 
-func (j *fetchJob) run(ctx context.Context, services *Services, url string) (*FetchedPage, error) {
+func (j *fetchJob) run(ctx context.Context, services *Services, url string, position int) (*FetchedPage, error) {
 	request := j.request
 	request.URL = url
 	result, err := services.Scraper.Scrape(ctx, request)
@@ -147,6 +151,9 @@ func (j *fetchJob) run(ctx context.Context, services *Services, url string) (*Fe
 	fetched.warn(j.warnings...)
 	if j.asJSON {
 		err = fetched.wrapAsJSON(result.Rendering)
+	}
+	if err == nil && j.quotes != nil {
+		err = j.quotes.addTo(ctx, services, fetched, result.Rendering.Content, position)
 	}
 	return fetched, err
 }

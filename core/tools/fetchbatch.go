@@ -72,7 +72,7 @@ func (j *fetchJob) runBatch(ctx context.Context, services *Services, urls []stri
 	workers.SetLimit(cmp.Or(concurrency, defaultBatchConcurrency))
 	for i, url := range urls {
 		workers.Go(func() error {
-			batch.Results[i] = j.runItem(ctx, services, url)
+			batch.Results[i] = j.runItem(ctx, services, url, i)
 			return nil
 		})
 	}
@@ -86,7 +86,7 @@ func (j *fetchJob) runBatch(ctx context.Context, services *Services, urls []stri
 	return batch
 }
 
-func (j *fetchJob) runItem(ctx context.Context, services *Services, url string) (item BatchItem) {
+func (j *fetchJob) runItem(ctx context.Context, services *Services, url string, position int) (item BatchItem) {
 	item.RequestedURL = fetch.Redact(url)
 	var err error
 	defer func() {
@@ -101,7 +101,7 @@ func (j *fetchJob) runItem(ctx context.Context, services *Services, url string) 
 		}
 	}()
 	started := time.Now()
-	if item.page, err = j.run(ctx, services, url); err == nil {
+	if item.page, err = j.run(ctx, services, url, position); err == nil {
 		item.page.ResponseTimeMs = time.Since(started).Milliseconds()
 	}
 	return item

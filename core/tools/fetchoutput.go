@@ -42,6 +42,7 @@ type FetchedPage struct {
 
 	Screenshot    string         `json:"screenshot,omitempty" contentEncoding:"base64" doc:"A PNG, or a JPEG if a quality was given."`
 	ActionResults []ActionResult `json:"action_results,omitempty"`
+	Quotations
 	Outcome
 }
 
@@ -49,7 +50,7 @@ type FetchedPage struct {
 type PageMetadata struct {
 	Description    string            `json:"description,omitempty"`
 	Author         string            `json:"author,omitempty"`
-	Date           string            `json:"date,omitempty" doc:"When it was published, in ISO 8601."`
+	Date           string            `json:"date,omitempty" doc:"When it was published, or else modified, in ISO 8601."`
 	ModifiedDate   string            `json:"modified_date,omitempty"`
 	Language       string            `json:"language,omitempty"`
 	SiteName       string            `json:"site_name,omitempty"`
@@ -99,7 +100,7 @@ func newFetchedPage(result *scrape.Result, window *page.Window, askedSection boo
 func metadataOf(rendering *page.Rendering) PageMetadata {
 	meta := rendering.Meta
 	metadata := PageMetadata{
-		Description: meta.Description, Author: meta.Author, Date: meta.Published, ModifiedDate: meta.Modified,
+		Description: meta.Description, Author: meta.Author, Date: meta.Date(), ModifiedDate: meta.Modified,
 		Language: meta.Language, SiteName: meta.SiteName, CanonicalURL: meta.Canonical, Keywords: meta.Keywords,
 		OGImage: meta.OGImage, OGType: meta.OGType, PageType: rendering.PageType,
 		WordCount: rendering.Words, PageCount: rendering.PageCount, Outline: rendering.Outline,
@@ -134,13 +135,16 @@ func (f *FetchedPage) wrapAsJSON(rendering *page.Rendering) error {
 // Readable implements Output.
 func (f *FetchedPage) Readable() (text string, notes []string, failed bool) {
 	notes = f.notes()
+	if f.Notice != "" {
+		notes = append(notes, f.Notice)
+	}
 	if f.Truncated {
 		notes = append(notes, fmt.Sprintf("Cut at character %d of %d: read on with --offset %[1]d, or get it all with --max-tokens-out 0.", f.NextOffset, f.TotalChars))
 	}
 	if f.Screenshot != "" || f.ActionResults != nil {
 		notes = append(notes, "Screenshots and the results of actions are in the output of --json.")
 	}
-	return f.Markdown, notes, f.HTTPStatus >= http.StatusBadRequest
+	return f.readable(f.Markdown), notes, f.HTTPStatus >= http.StatusBadRequest
 }
 
 func base64Of(file *scrape.File) string {
