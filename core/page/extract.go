@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"forage/core/css"
 	"forage/core/dom"
 	"forage/core/structured"
 )
@@ -20,7 +21,7 @@ func (p *Page) Extract(request structured.Request) (structured.Result, error) {
 
 // Attributes lists the values that the elements matching selector have for an attribute, or for its data- form.
 func (p *Page) Attributes(selector, attribute string) ([]string, error) {
-	matcher, err := ParseSelectors("selector", []string{selector})
+	selectors, err := css.Parse("selector", selector)
 	if err != nil {
 		return nil, err
 	}
@@ -28,9 +29,13 @@ func (p *Page) Attributes(selector, attribute string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	matching, err := selectors.Match(root)
+	if err != nil {
+		return nil, err
+	}
 	values, attribute := []string{}, strings.ToLower(attribute)
 	dom.Walk(root, func(n *html.Node) bool {
-		if n.Type != html.ElementNode || !matcher.Match(n) {
+		if !matching[n] {
 			return true
 		}
 		value, ok := dom.LookupAttr(n, attribute)

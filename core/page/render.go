@@ -1,11 +1,11 @@
 package page
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
 
-	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
 	"forage/core/dom"
@@ -58,7 +58,10 @@ func (p *Page) Render(view View) (*Rendering, error) {
 	if err != nil {
 		return nil, err
 	}
-	selection := p.choose(root, view, rendering)
+	selection, err := p.choose(root, view, rendering)
+	if err != nil {
+		return nil, err
+	}
 	options := markdown.Options{
 		Format: view.Format, Base: dom.Base(root, p.URL), Omit: selection.Omit,
 		RemoveImages: view.RemoveImages, KeepDataImages: view.KeepDataImages, DataImagePlaceholder: view.DataImagePlaceholder,
@@ -124,7 +127,7 @@ func (p *Page) renderSource(rendering *Rendering, view View) {
 }
 
 // choose applies the view's choice of content.
-func (p *Page) choose(root *html.Node, view View, rendering *Rendering) extract.Selection {
+func (p *Page) choose(root *html.Node, view View, rendering *Rendering) (extract.Selection, error) {
 	selection := extract.Selection{Root: root}
 	switch {
 	case p.Kind != HTML:
@@ -136,32 +139,30 @@ func (p *Page) choose(root *html.Node, view View, rendering *Rendering) extract.
 	if selection.Omit == nil {
 		selection.Omit = dom.Omitted{}
 	}
-	if view.Include != nil && !keepMatches(selection.Root, view.Include, selection.Omit) {
+	included, err := view.Include.Match(selection.Root)
+	if err != nil {
+		return selection, err
+	}
+	if view.Include != nil && !keepMatches(selection.Root, included, selection.Omit) {
 		rendering.Warnings = append(rendering.Warnings, "No visible element matches the tags to include.")
 	}
-	if view.Exclude != nil {
-		dom.Walk(selection.Root, func(n *html.Node) bool {
-			if n.Type == html.ElementNode && view.Exclude.Match(n) {
-				selection.Omit[n] = true
-			}
-			return !selection.Omit[n]
-		})
-	}
-	return selection
+	excluded, err := view.Exclude.Match(selection.Root)
+	maps.Copy(selection.Omit, excluded)
+	return selection, err
 }
 
 // keepMatches omits whatever below n is neither a match nor holds one, and reports whether any is left.
-func keepMatches(n *html.Node, include cascadia.SelectorGroup, omit dom.Omitted) bool {
+func keepMatches(n *html.Node, included map[*html.Node]bool, omit dom.Omitted) bool {
 	if omit[n] || dom.HoldsNoProse(n) {
 		return false
 	}
-	if n.Type == html.ElementNode && include.Match(n) {
+	if included[n] {
 		return true
 	}
 	found := false
 	var others []*html.Node
 	for child := n.FirstChild; child != nil; child = child.NextSibling {
-		if keepMatches(child, include, omit) {
+		if keepMatches(child, included, omit) {
 			found = true
 		} else if child.Type != html.TextNode || strings.TrimSpace(child.Data) != "" {
 			others = append(others, child)

@@ -1,11 +1,7 @@
 package page
 
 import (
-	"strings"
-
-	"github.com/andybalholm/cascadia"
-
-	"forage/core/fault"
+	"forage/core/css"
 	"forage/core/markdown"
 )
 
@@ -19,7 +15,7 @@ type View struct {
 	KeepDataImages       bool
 	DataImagePlaceholder string
 	// Include, if set, replaces the choice of main content. Exclude applies on top of either.
-	Include, Exclude cascadia.SelectorGroup
+	Include, Exclude css.Selectors
 	// Section is the text of a heading, and SectionIndex chooses among several that match.
 	Section      string
 	SectionIndex int
@@ -34,17 +30,7 @@ func (v View) SameAs(standard *Rendering) bool {
 		v.Include == nil && v.Exclude == nil && v.Section == ""
 }
 
-// ParseSelectors compiles a caller's CSS selectors; option names them in an error.
-func ParseSelectors(option string, selectors []string) (group cascadia.SelectorGroup, err error) {
-	for _, selector := range selectors {
-		if strings.TrimSpace(selector) == "" {
-			continue
-		}
-		parsed, err := cascadia.ParseGroup(selector)
-		if err != nil {
-			return nil, fault.New(fault.InvalidInput, "%s: %q is not a CSS selector: %v", option, selector, err)
-		}
-		group = append(group, parsed...)
-	}
-	return group, nil
+// ParseSelectors compiles the selectors of a View; option names them in an error.
+func ParseSelectors(option string, selectors []string) (css.Selectors, error) {
+	return css.Parse(option, selectors...)
 }

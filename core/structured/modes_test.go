@@ -3,18 +3,12 @@ package structured
 import (
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/andybalholm/cascadia"
 
 	"forage/core/dom"
 	"forage/core/fault"
 	"forage/core/metadata"
-	"forage/core/structured/internal/view"
 )
 
 func TestBadRequestsAreRefusedByName(t *testing.T) {
@@ -83,33 +77,6 @@ func TestSelector(t *testing.T) {
 	} {
 		c.page = page
 		t.Run(c.name, func(t *testing.T) { c.check(t, Request{Selector: c.name, Multiple: c.multiple}) })
-	}
-}
-
-func TestCombinatorsAgreeWithCascadia(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	pick := func(options ...string) string { return options[random.IntN(len(options))] }
-	for range 500 {
-		var page, source strings.Builder
-		for range 40 {
-			page.WriteString(pick("<div>", "<span>", `<div class="a" title="x > y">`, "</div>", "</span>", "x"))
-		}
-		for i := range 1 + random.IntN(4) {
-			if i > 0 {
-				source.WriteString(pick(" ", ">", " > ", " + ", "~", " , "))
-			}
-			source.WriteString(pick("div", "span", ".a", `[title="x > y"]`, "div:nth-child(2n + 1)", "div:not(span .a)"))
-		}
-		root, _ := dom.Parse([]byte(page.String()))
-		parsed, err := parseSelector(source.String())
-		if err != nil {
-			t.Fatal(err)
-		}
-		m := matcher{selector: parsed, page: &view.Page{}, multiple: true, deadline: time.Now().Add(time.Hour)}
-		m.visitChildren(root, 0, 0, false)
-		if want := cascadia.MustCompile(source.String()).MatchAll(root); !slices.Equal(m.found, want) {
-			t.Fatalf("%q in %s: %d matches, want %d", source.String(), page.String(), len(m.found), len(want))
-		}
 	}
 }
 
