@@ -1,11 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"forage/app/settings"
 	"forage/core/cache"
+	"forage/core/cache/index"
 	"forage/core/store"
 )
 
@@ -22,9 +24,21 @@ func (s *Services) openRedis(_ context.Context, config *settings.Settings) error
 	return nil
 }
 
-func (s *Services) openCache(ctx context.Context, config *settings.Settings) (*cache.Cache, error) {
-	pages, err := cache.Open(ctx, config.DataDir, int64(config.CacheSize), s.Log)
-	if err != nil {
+func (s *Services) openCache(ctx context.Context, config *settings.Settings) (pages *cache.Cache, err error) {
+	parts := cache.Config{
+		Dir: config.DataDir, Budget: int64(config.CacheSize), Life: config.CacheLife, Log: s.Log,
+		Redis: s.redis, RedisProbe: s.Probes["redis"], Embedder: s.Models.Embedder,
+	}
+	if config.MeiliURL != "" {
+		meili, err := index.NewMeili(config.MeiliURL, config.MeiliKey, s.Log)
+		if err != nil {
+			return nil, exit{exitUsage, fmt.Errorf("FORAGE_MEILI_URL: %w", err)}
+		}
+		parts.Index = meili
+		// A server that is full answers, but fails to index.
+		s.Probes["meilisearch"] = func() error { return cmp.Or(meili.Monitor.Probe(), pages.IndexProbe()) }
+	}
+	if pages, err = cache.Open(ctx, parts); err != nil {
 		return nil, fmt.Errorf("cannot open the cache in FORAGE_DATA_DIR: %w", err)
 	}
 	s.onClose(pages.Close)

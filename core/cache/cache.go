@@ -1,104 +1,105 @@
-// Package cache keeps responses in SQLite, within a size budget, and indexes their text.
+// Package cache keeps responses within a size budget, and finds them by their words and their meaning.
+// The logic is here, once; shelf and index each have two back ends.
 package cache
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"log/slog"
+	"maps"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/goccy/go-json"
+	"github.com/redis/go-redis/v9"
 
-	"forage/core/store"
+	"forage/core/cache/index"
+	"forage/core/cache/shelf"
+	"forage/core/cache/terms"
+	"forage/core/lru"
+	"forage/core/models"
 )
 
 // ErrEvicted reports that an entry was removed after it had been looked up.
 var ErrEvicted = errors.New("the entry is no longer in the cache")
 
-// Cache is safe for concurrent use, and several processes may open the same folder.
+// shortestIdle is the least time that Redis keeps a page which nobody uses, budget allowing.
+const shortestIdle = 30 * 24 * time.Hour
+
+// Config is the parts and the settings of a Cache. Dir, Budget and Log are required.
+type Config struct {
+	Dir    string
+	Budget int64
+	Log    *slog.Logger
+	// Redis takes the place of cache.db. RedisProbe tells at once whether it works.
+	Redis      *redis.Client
+	RedisProbe func() error
+	// Life is how long a page is fresh.
+	Life time.Duration
+	// Index takes the place of index.db, and is closed with the Cache.
+	Index index.Index
+	// Embedder returns the model, or nil and a sentence that says why there is none.
+	Embedder func() (models.Embedder, string)
+}
+
+// Cache is safe for concurrent use, and several processes may open the same one.
 type Cache struct {
-	db     *store.DB
-	budget int64
-	log    *slog.Logger
-	sql    statements
-	hot    *hotEntries
-	index  func() (*store.DB, error)
+	shelf    shelf.Shelf
+	index    index.Index
+	embedder func() (models.Embedder, string)
+	budget   int64
+	log      *slog.Logger
+	hot      hotEntries
+	catalog  catalog
+	analyzer terms.Analyzer
 
 	usedMu sync.Mutex
 	used   map[int64]struct{}
 
 	failing atomic.Bool
-	changed chan struct{}
-	stop    context.CancelFunc
-	stopped chan struct{}
-	// closeIndex is set once the index has been opened.
-	closeIndex func() error
+	upkeep
 }
 
-type statements struct {
-	find, rendering, body, remove, addPage, addContents, usage *sql.Stmt
-}
-
-// Open opens the cache in dir, which holds about budget bytes at most.
-func Open(ctx context.Context, dir string, budget int64, log *slog.Logger) (*Cache, error) {
-	db, err := store.Open(ctx, filepath.Join(dir, "cache.db"), pageMigrations)
-	if err != nil {
+// Open does not wait for Redis or Meilisearch.
+func Open(ctx context.Context, config Config) (_ *Cache, err error) {
+	c := &Cache{index: config.Index, embedder: config.Embedder, budget: config.Budget, log: config.Log, used: map[int64]struct{}{}}
+	limits := shelf.Limits{Budget: config.Budget, Used: c.takeUses}
+	if config.Redis != nil {
+		c.shelf = shelf.NewRedis(config.Redis, config.RedisProbe, limits, max(shortestIdle, config.Life))
+	} else if c.shelf, err = shelf.OpenSQLite(ctx, filepath.Join(config.Dir, "cache.db"), limits); err != nil {
 		return nil, err
 	}
-	c := &Cache{db: db, budget: budget, log: log, used: map[int64]struct{}{}, changed: make(chan struct{}, 1), stopped: make(chan struct{})}
-	if err = c.prepare(ctx); err == nil {
-		c.hot, err = newHotEntries(ctx, db)
+	if c.index == nil {
+		c.index = index.NewFTS(filepath.Join(config.Dir, "index.db"))
 	}
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
+	if c.embedder == nil {
+		c.embedder = (*models.Set)(nil).Embedder
 	}
-	c.index = sync.OnceValues(func() (*store.DB, error) {
-		index, err := store.Open(context.Background(), filepath.Join(dir, "index.db"), indexMigrations)
-		if err == nil {
-			c.closeIndex = index.Close
-		}
-		return index, err
-	})
-	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go c.maintain(ctx)
+	c.hot.entries, c.hot.shelf = lru.New[hotKey, *hotEntry](hotBudget, nil), c.shelf
+	c.startUpkeep(context.WithoutCancel(ctx))
 	return c, nil
 }
 
-func (c *Cache) prepare(ctx context.Context) (err error) {
-	prepare := func(db *sql.DB, query string) *sql.Stmt {
-		statement, failure := db.PrepareContext(ctx, query)
-		err = errors.Join(err, failure)
-		return statement
+// Close stops the upkeep. What is not indexed yet is left to the next process.
+func (c *Cache) Close() error {
+	c.stopUpkeep()
+	if len(c.used) > 0 {
+		// Losing the order of eviction is no reason to fail a command.
+		_ = c.shelf.Tidy(context.Background())
 	}
-	c.sql = statements{
-		find: prepare(c.db.Reader, `SELECT id, owner, rendered, shared, shell, fetched_at, facts FROM pages
-			WHERE url = ?1 AND variant = ?2 AND (owner = ?3 OR shared)
-				AND CASE ?4 WHEN 0 THEN NOT shell WHEN 1 THEN NOT rendered ELSE rendered END
-			ORDER BY fetched_at DESC, id DESC LIMIT 1`),
-		rendering: prepare(c.db.Reader, `SELECT rendering FROM contents WHERE id = ?`),
-		body:      prepare(c.db.Reader, `SELECT body FROM contents WHERE id = ?`),
-		remove:    prepare(c.db.Writer, `DELETE FROM pages WHERE url = ? AND variant = ? AND rendered = ? AND owner = ?`),
-		addPage: prepare(c.db.Writer, `INSERT INTO pages (url, variant, rendered, owner, shared, shell, fetched_at, used_at, size, facts)
-			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?8, ?9)`),
-		addContents: prepare(c.db.Writer, `INSERT INTO contents (id, rendering, body) VALUES (?, ?, ?)`),
-		usage:       prepare(c.db.Writer, `SELECT bytes FROM usage`),
-	}
-	return err
+	return errors.Join(c.shelf.Close(), c.index.Close())
 }
 
-// Close stops the upkeep. What is not indexed yet stays listed for the next process.
-func (c *Cache) Close() error {
-	c.stop()
-	<-c.stopped
-	err := errors.Join(c.saveUses(context.Background()), c.hot.close(), c.db.Close())
-	if c.closeIndex != nil {
-		err = errors.Join(err, c.closeIndex())
-	}
-	return err
+func (c *Cache) takeUses() []int64 {
+	c.usedMu.Lock()
+	defer c.usedMu.Unlock()
+	ids := slices.Collect(maps.Keys(c.used))
+	clear(c.used)
+	return ids
 }
 
 // Get returns the newest copy of a page that key's owner may see, however old, or nil.
@@ -114,39 +115,43 @@ func (c *Cache) Get(key Key, origin Origin) (*Entry, error) {
 
 // load reads an entry, taking the rendering from known if that is the same copy.
 func (c *Cache) load(key Key, origin Origin, known *Entry) (*Entry, error) {
-	entry := &Entry{Key: key}
-	var fetchedAt int64
-	var facts, packed []byte
-	err := c.sql.find.QueryRow(key.URL, key.Variant, key.Owner, origin).
-		Scan(&entry.id, &entry.Owner, &entry.Rendered, &entry.Shared, &entry.Shell, &fetchedAt, &facts)
-	if err == nil {
-		entry.FetchedAt = time.UnixMilli(fetchedAt)
-		err = json.Unmarshal(facts, &entry.Facts)
+	heads, err := c.shelf.Copies(context.Background(), key.URL, key.Variant, key.Owner)
+	if heads = slices.DeleteFunc(heads, func(head shelf.Head) bool { return !origin.accepts(head) }); err != nil || len(heads) == 0 {
+		return nil, err
 	}
-	if err == nil && known != nil && known.id == entry.id {
+	entry, err := entryOf(slices.MaxFunc(heads, func(a, b shelf.Head) int {
+		return cmp.Or(cmp.Compare(a.FetchedAt, b.FetchedAt), cmp.Compare(a.ID, b.ID))
+	}))
+	if err != nil {
+		return nil, err
+	}
+	if known != nil && known.id == entry.id && known.ContentHash == entry.ContentHash {
 		entry.Rendering = known.Rendering
 		return entry, nil
 	}
-	if err == nil {
-		err = c.sql.rendering.QueryRow(entry.id).Scan(&packed)
-	}
+	packed, err := c.read(shelf.Rendering, entry)
 	if err == nil {
 		entry.Rendering, err = unpackRendering(packed)
 	}
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return entry, nil
 }
 
+func (c *Cache) read(part shelf.Part, entry *Entry) ([]byte, error) {
+	found, err := c.shelf.Read(context.Background(), part, []int64{entry.id})
+	if found[entry.id] == nil {
+		// A shelf that has just failed is as good as empty: the caller asks the site.
+		return nil, errors.Join(ErrEvicted, err)
+	}
+	return found[entry.id], err
+}
+
 // Body returns the response that entry was made from.
 func (c *Cache) Body(entry *Entry) ([]byte, error) {
-	var packed []byte
-	if err := c.sql.body.QueryRow(entry.id).Scan(&packed); errors.Is(err, sql.ErrNoRows) {
-		return nil, ErrEvicted
-	} else if err != nil {
+	packed, err := c.read(shelf.Body, entry)
+	if err != nil {
 		return nil, err
 	}
 	return decompress(packed)
@@ -158,61 +163,48 @@ func (c *Cache) Put(ctx context.Context, entry *Entry, body []byte) error {
 	if err != nil {
 		return err
 	}
-	encoded, err := json.MarshalWithOption(entry.Rendering, json.DisableHTMLEscape())
+	rendering, err := packRendering(entry.Rendering)
 	if err != nil {
 		return err
 	}
-	rendering, packed := compress(encoded), compress(body)
+	packed := compress(body)
 	// The index of a text takes about half its size.
-	size := int64(len(rendering) + len(packed) + len(facts) + 2*len(entry.URL) + min(len(entry.Rendering.Content), maxIndexedBytes)/2)
-	return c.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.Stmt(c.sql.remove).Exec(entry.URL, entry.Variant, entry.Rendered, entry.Owner); err != nil || size > c.budget {
-			return err
-		}
-		if err := c.makeRoom(tx, size); err != nil {
-			return err
-		}
-		added, err := tx.Stmt(c.sql.addPage).Exec(entry.URL, entry.Variant, entry.Rendered, entry.Owner, entry.Shared, entry.Shell,
-			entry.FetchedAt.UnixMilli(), size, string(facts))
-		if err != nil {
-			return err
-		}
-		id, err := added.LastInsertId()
-		if err == nil {
-			_, err = tx.Stmt(c.sql.addContents).Exec(id, rendering, packed)
-		}
-		return err
-	})
+	size := len(rendering) + len(packed) + len(facts) + 2*len(entry.URL) + min(len(entry.Rendering.Content), terms.MaxBytes)/2
+	return c.wrote(c.shelf.Put(ctx, shelf.Head{
+		URL: entry.URL, Variant: entry.Variant, Owner: entry.Owner, Rendered: entry.Rendered, Shared: entry.Shared, Shell: entry.Shell,
+		FetchedAt: entry.FetchedAt.UnixMilli(), Size: int64(size), Facts: string(facts),
+	}, rendering, packed))
 }
 
 // Confirm records that the site vouched for a stored entry at the given time, and returns it so dated.
 func (c *Cache) Confirm(ctx context.Context, entry *Entry, at time.Time) (*Entry, error) {
 	confirmed := *entry
 	confirmed.FetchedAt = at
-	return &confirmed, c.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`UPDATE pages SET fetched_at = ?1, used_at = ?1 WHERE id = ?2`, at.UnixMilli(), entry.id)
-		return err
-	})
+	return &confirmed, c.wrote(c.shelf.Confirm(ctx, entry.id, at.UnixMilli()))
 }
 
 // Forget removes the owner's copies of a page that the site says is gone.
 func (c *Cache) Forget(ctx context.Context, key Key) error {
-	return c.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`DELETE FROM pages WHERE url = ? AND variant = ? AND owner = ?`, key.URL, key.Variant, key.Owner)
+	heads, err := c.shelf.Copies(ctx, key.URL, key.Variant, key.Owner)
+	if err != nil {
 		return err
-	})
+	}
+	var own []int64
+	for _, head := range heads {
+		if head.Owner == key.Owner {
+			own = append(own, head.ID)
+		}
+	}
+	return c.wrote(c.shelf.Remove(ctx, own))
 }
 
-// Working reports whether the last write succeeded.
+// Working reports whether the last write succeeded. After a failure, upkeep tries one every second.
 func (c *Cache) Working() bool { return !c.failing.Load() }
 
-func (c *Cache) write(ctx context.Context, change func(*sql.Tx) error) error {
-	err := c.db.Write(ctx, change)
+// wrote follows every write to a page, and passes its outcome on.
+func (c *Cache) wrote(err error) error {
 	c.failing.Store(err != nil)
 	c.hot.invalidate()
-	select {
-	case c.changed <- struct{}{}:
-	default:
-	}
+	c.wakeUpkeep()
 	return err
 }

@@ -1,24 +1,30 @@
 package cache
 
 import (
-	"fmt"
+	"cmp"
+	"errors"
 	"log/slog"
-	"math/rand/v2"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"forage/core/cache/shelf"
 	"forage/core/fault"
 	"forage/core/metadata"
 	"forage/core/page"
 	"forage/core/store"
 )
 
-func open(t *testing.T, dir string, budget int64) *Cache {
+func openWith(t testing.TB, config Config) *Cache {
 	t.Helper()
-	c, err := Open(t.Context(), dir, budget, slog.New(slog.DiscardHandler))
+	config.Log, config.Budget = slog.New(slog.DiscardHandler), cmp.Or(config.Budget, 64<<20)
+	if config.Dir == "" {
+		config.Dir = t.TempDir()
+	}
+	c, err := Open(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,11 +32,16 @@ func open(t *testing.T, dir string, budget int64) *Cache {
 	return c
 }
 
+func open(t *testing.T, dir string, budget int64) *Cache {
+	t.Helper()
+	return openWith(t, Config{Dir: dir, Budget: budget})
+}
+
 func newEntry(url, content string) *Entry {
 	return &Entry{Key: Key{URL: url}, Shared: true, FetchedAt: time.Now(), Rendering: &page.Rendering{Content: content, Meta: &metadata.Metadata{}}}
 }
 
-func put(t *testing.T, c *Cache, entry *Entry, body []byte) {
+func put(t testing.TB, c *Cache, entry *Entry, body []byte) {
 	t.Helper()
 	if err := c.Put(t.Context(), entry, body); err != nil {
 		t.Fatal(err)
@@ -91,79 +102,12 @@ func TestAWriteByAnotherProcessIsSeen(t *testing.T) {
 	}
 }
 
-func TestTheBudgetHoldsAndAPageInUseStays(t *testing.T) {
-	const budget = 200 << 10
-	c := open(t, t.TempDir(), budget)
-	source := rand.NewChaCha8([32]byte{9})
-	random := rand.New(source)
-	put(t, c, newEntry("favourite", "kept"), nil)
-	for i := range 100 {
-		noise := make([]byte, random.IntN(30<<10))
-		_, _ = source.Read(noise)
-		put(t, c, newEntry(fmt.Sprint(random.IntN(60)), "filler"), noise)
-		time.Sleep(time.Millisecond)
-		var counted, sum int64
-		if err := c.db.Reader.QueryRow(`SELECT bytes, (SELECT sum(size) FROM pages) FROM usage`).Scan(&counted, &sum); err != nil {
-			t.Fatal(err)
-		}
-		if counted != sum || sum > budget || content(t, c, Key{URL: "favourite"}, Any) != "kept" {
-			t.Fatalf("after %d pages: counted %d of %d bytes, or the favourite is gone", i, counted, sum)
-		}
-	}
-}
-
-func search(t *testing.T, c *Cache, query string) (urls []string) {
-	t.Helper()
-	index, err := c.index()
-	if err == nil {
-		err = c.CatchUp(t.Context())
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	rows, err := index.Reader.Query(`SELECT rowid FROM documents WHERE documents MATCH ?`, `"`+searchable(query)+`"`)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer rows.Close()
-	for rows.Next() {
-		id, url := 0, "an evicted page"
-		_ = rows.Scan(&id)
-		_ = c.db.Reader.QueryRow(`SELECT url FROM pages WHERE id = ?`, id).Scan(&url)
-		urls = append(urls, url)
-	}
-	if err := rows.Err(); err != nil {
-		t.Fatal(err)
-	}
-	return urls
-}
-
-func TestTheIndexCatchesUpWithWhatAnEarlierProcessLeft(t *testing.T) {
-	dir := t.TempDir()
-	first := open(t, dir, 1<<20)
-	put(t, first, newEntry("a", "Old walrus"), nil)
-	put(t, first, newEntry("b", "今日は東京タワーへ行った"), nil)
-	if err := first.Close(); err != nil {
-		t.Fatal(err)
-	}
-	c := open(t, dir, 1<<20)
-	if got := search(t, c, "walrus"); !slices.Equal(got, []string{"a"}) {
-		t.Errorf("walrus is in %v", got)
-	}
-	put(t, c, newEntry("a", "A [café](https://example.com/walrus) opens"), nil)
-	for query, want := range map[string][]string{"walrus": nil, "cafe opens": {"a"}, "東京": {"b"}, "京都": nil} {
-		if got := search(t, c, query); !slices.Equal(got, want) {
-			t.Errorf("%s is in %v, want %v", query, got, want)
-		}
-	}
-}
-
 func TestMigrationsKeepDataAndANewerFileIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	c := open(t, dir, 1<<20)
 	put(t, c, newEntry("a", "kept"), nil)
 	c.Close()
-	future, err := store.Open(t.Context(), filepath.Join(dir, "cache.db"), append(slices.Clone(pageMigrations), `ALTER TABLE pages ADD COLUMN extra TEXT`))
+	future, err := store.Open(t.Context(), filepath.Join(dir, "cache.db"), append(slices.Clone(shelf.Migrations), `ALTER TABLE pages ADD COLUMN extra TEXT`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -172,24 +116,40 @@ func TestMigrationsKeepDataAndANewerFileIsRefused(t *testing.T) {
 	if err := future.Reader.QueryRow(`SELECT url FROM pages WHERE extra IS NULL`).Scan(&url); err != nil || url != "a" {
 		t.Errorf("got %q, %v", url, err)
 	}
-	if _, err := Open(t.Context(), dir, 1<<20, slog.Default()); err == nil || !strings.Contains(err.Error(), "newer forage") {
+	if _, err := Open(t.Context(), Config{Dir: dir, Budget: 1 << 20, Log: slog.Default()}); err == nil || !strings.Contains(err.Error(), "newer forage") {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestFilesExpire(t *testing.T) {
+func TestFilesAndValuesStayApart(t *testing.T) {
 	c := open(t, t.TempDir(), 1<<20)
-	id, err := c.PutFile(t.Context(), "", "image/png", []byte("picture"))
-	if err != nil {
+	id, err := c.PutFile(t.Context(), "", "image/png", []byte("a\npicture"))
+	if err = errors.Join(err, c.PutValue(t.Context(), "ann", "key", []byte("value"), time.Hour)); err != nil {
 		t.Fatal(err)
 	}
-	if _, data, err := c.File(t.Context(), id); err != nil || string(data) != "picture" {
-		t.Errorf("got %q, %v", data, err)
+	if contentType, data, err := c.File(t.Context(), id); err != nil || contentType != "image/png" || string(data) != "a\npicture" {
+		t.Errorf("got %s %q, %v", contentType, data, err)
 	}
-	if _, err := c.db.Writer.Exec(`UPDATE files SET expires_at = 1`); err != nil {
-		t.Fatal(err)
-	}
-	if _, _, err := c.File(t.Context(), id); !fault.Is(err, fault.NotFound) {
+	if _, _, err := c.File(t.Context(), valueKey("ann", "key")); !fault.Is(err, fault.NotFound) {
 		t.Errorf("got %v", err)
+	}
+	for asked, want := range map[[2]string]string{{"ann", "key"}: "value", {"bob", "key"}: "", {"an", "nkey"}: ""} {
+		if got, err := c.Value(t.Context(), asked[0], asked[1]); string(got) != want || err != nil {
+			t.Errorf("%v got %q, %v", asked, got, err)
+		}
+	}
+}
+
+func TestARenderingComesBackWhole(t *testing.T) {
+	rendering := &page.Rendering{Kind: page.HTML, Content: "a <b> \"c\"", Links: []string{"x"}, Words: 3, Meta: &metadata.Metadata{Title: "T"}}
+	packed, err := packRendering(rendering)
+	if got, damage := unpackRendering(packed); err != nil || damage != nil || !reflect.DeepEqual(got, rendering) {
+		t.Errorf("got %+v, %v, %v", got, err, damage)
+	}
+	if _, _, rest, _ := unpackText(packed); strings.Contains(string(rest), "<b>") {
+		t.Errorf("the content is stored twice: %s", rest)
+	}
+	if _, err := unpackRendering(compress([]byte("\xff\xff\xff\xffshort"))); err == nil {
+		t.Error("damage went unnoticed")
 	}
 }

@@ -1,12 +1,15 @@
 package cache
 
 import (
+	"encoding/binary"
+	"errors"
 	"sync"
 	"time"
 
 	"github.com/goccy/go-json"
 	"github.com/klauspost/compress/zstd"
 
+	"forage/core/cache/shelf"
 	"forage/core/guard"
 	"forage/core/page"
 )
@@ -77,11 +80,55 @@ func compress(plain []byte) []byte {
 
 func decompress(packed []byte) ([]byte, error) { return decompressor().DecodeAll(packed, nil) }
 
+// renderingRest hides the content from the JSON.
+type renderingRest struct {
+	*page.Rendering
+	Content string `json:"content,omitempty"`
+}
+
+// packRendering writes the title and the content as they are, so that indexing need not read JSON.
+func packRendering(rendering *page.Rendering) ([]byte, error) {
+	rest, err := json.MarshalWithOption(renderingRest{Rendering: rendering}, json.DisableHTMLEscape())
+	plain := make([]byte, 0, len(rendering.Meta.Title)+len(rendering.Content)+len(rest)+8)
+	for _, text := range []string{rendering.Meta.Title, rendering.Content} {
+		plain = append(binary.LittleEndian.AppendUint32(plain, uint32(len(text))), text...)
+	}
+	return compress(append(plain, rest...)), err
+}
+
+func unpackText(packed []byte) (title, content string, rest []byte, err error) {
+	rest, err = decompress(packed)
+	for _, text := range []*string{&title, &content} {
+		if len(rest) < 4 || int64(binary.LittleEndian.Uint32(rest)) > int64(len(rest)-4) {
+			return "", "", nil, errors.Join(errors.New("a stored page is damaged"), err)
+		}
+		end := 4 + binary.LittleEndian.Uint32(rest)
+		*text, rest = string(rest[4:end]), rest[end:]
+	}
+	return title, content, rest, err
+}
+
 func unpackRendering(packed []byte) (*page.Rendering, error) {
-	encoded, err := decompress(packed)
+	_, content, rest, err := unpackText(packed)
 	if err != nil {
 		return nil, err
 	}
-	rendering := new(page.Rendering)
-	return rendering, json.Unmarshal(encoded, rendering)
+	rendering := &page.Rendering{Content: content}
+	return rendering, json.Unmarshal(rest, rendering)
+}
+
+// entryOf leaves the Rendering nil.
+func entryOf(head shelf.Head) (*Entry, error) {
+	entry := &Entry{
+		Key:      Key{URL: head.URL, Variant: head.Variant, Owner: head.Owner},
+		Rendered: head.Rendered, Shared: head.Shared, Shell: head.Shell, FetchedAt: time.UnixMilli(head.FetchedAt), id: head.ID,
+	}
+	return entry, json.Unmarshal([]byte(head.Facts), &entry.Facts)
+}
+
+func (o Origin) accepts(head shelf.Head) bool {
+	if o == Any {
+		return !head.Shell
+	}
+	return head.Rendered == (o == Rendered)
 }

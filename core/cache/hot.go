@@ -2,14 +2,12 @@ package cache
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"forage/core/cache/shelf"
 	"forage/core/lru"
-	"forage/core/store"
 )
 
 const (
@@ -18,14 +16,13 @@ const (
 	watchInterval = time.Millisecond
 )
 
-// hotEntries keeps decoded entries in memory. Each is trusted only until the file next changes.
+// hotEntries keeps decoded entries in memory. Each is trusted only until the shelf next changes.
 type hotEntries struct {
 	entries *lru.Map[hotKey, *hotEntry]
 	epoch   atomic.Uint64
 
 	watchMu   sync.Mutex
-	watcher   *sql.Conn
-	askFile   *sql.Stmt
+	shelf     shelf.Shelf
 	version   int64
 	watchedAt time.Time
 }
@@ -39,21 +36,6 @@ type hotEntry struct {
 	entry *Entry
 	epoch uint64
 }
-
-func newHotEntries(ctx context.Context, db *store.DB) (*hotEntries, error) {
-	// The data version is comparable only on one connection.
-	watcher, err := db.Reader.Conn(ctx)
-	if err != nil {
-		return nil, err
-	}
-	askFile, err := watcher.PrepareContext(ctx, "PRAGMA data_version")
-	if err != nil {
-		return nil, errors.Join(err, watcher.Close())
-	}
-	return &hotEntries{entries: lru.New[hotKey, *hotEntry](hotBudget, nil), watcher: watcher, askFile: askFile}, nil
-}
-
-func (h *hotEntries) close() error { return errors.Join(h.askFile.Close(), h.watcher.Close()) }
 
 func (h *hotEntries) invalidate() { h.epoch.Add(1) }
 
@@ -85,8 +67,8 @@ func (h *hotEntries) watch() {
 		return
 	}
 	h.watchedAt = time.Now()
-	before := h.version
-	if err := h.askFile.QueryRow().Scan(&h.version); err != nil || h.version != before {
+	if version, err := h.shelf.Version(context.Background()); err != nil || version != h.version {
+		h.version = version
 		h.invalidate()
 	}
 }

@@ -2,100 +2,126 @@ package cache
 
 import (
 	"context"
-	"database/sql"
 	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
 	"time"
+
+	"forage/core/fault"
 )
 
 const (
 	// gatherTime lets writes pile up, since indexing is cheaper in batches.
 	gatherTime = 250 * time.Millisecond
-	// upkeepInterval also picks up what other processes left to index.
+	// upkeepInterval also picks up what other processes left to do.
 	upkeepInterval = 30 * time.Second
+	retryInterval  = time.Second
+	// trialWrite is about the size of a page.
+	trialWrite = 64 << 10
 )
 
-func (c *Cache) maintain(ctx context.Context) {
-	defer close(c.stopped)
-	for {
-		select {
-		case <-time.After(gatherTime):
-		case <-ctx.Done():
-			return
-		}
-		if err := errors.Join(c.saveUses(ctx), c.trim(ctx), c.CatchUp(ctx)); err != nil && ctx.Err() == nil {
-			c.log.Warn("cache upkeep failed and will be tried again", "error", err)
-		}
-		select {
-		case <-c.changed:
-		case <-time.After(upkeepInterval):
-		case <-ctx.Done():
-			return
-		}
+// errLater has a chore tried again soon, though nothing is wrong.
+var errLater = errors.New("another node is at this task")
+
+// upkeep is the work behind the requests. Each chore goes at its own pace, so a slow index holds up no other.
+type upkeep struct {
+	tidying, indexing, embedding chore
+	// lastWrite is in Unix nanoseconds.
+	lastWrite  atomic.Int64
+	stopUpkeep func()
+}
+
+type chore struct {
+	// due asks for a run, and urgent for one without the gathering.
+	due, urgent chan struct{}
+	failure     atomic.Pointer[error]
+	begun       atomic.Bool
+}
+
+func (c *Cache) startUpkeep(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	start := func(task *chore, name string, gather time.Duration, work func(context.Context) error) {
+		task.due, task.urgent = make(chan struct{}, 1), make(chan struct{}, 1)
+		running.Go(func() { task.repeat(ctx, c.log.With("task", name), gather, work) })
+	}
+	start(&c.tidying, "tidying", retryInterval, c.tidy)
+	start(&c.indexing, "indexing", gatherTime, c.CatchUp)
+	start(&c.embedding, "embedding", embedGatherTime, c.embedBacklog)
+	c.stopUpkeep = func() {
+		cancel()
+		running.Wait()
 	}
 }
 
-// saveUses writes down the hits, which are noted in memory so that a hit never writes.
-func (c *Cache) saveUses(ctx context.Context) error {
-	c.usedMu.Lock()
-	idle := len(c.used) == 0
-	c.usedMu.Unlock()
-	if idle {
-		return nil
-	}
-	return c.db.Write(ctx, c.writeUses)
+func (c *Cache) wakeUpkeep() {
+	c.lastWrite.Store(time.Now().UnixNano())
+	signal(c.tidying.due)
+	signal(c.indexing.due)
+	signal(c.embedding.due)
 }
 
-func (c *Cache) writeUses(tx *sql.Tx) error {
-	c.usedMu.Lock()
-	used := c.used
-	c.used = map[int64]struct{}{}
-	c.usedMu.Unlock()
-	now := time.Now().UnixMilli()
-	for id := range used {
-		if _, err := tx.Exec(`UPDATE pages SET used_at = ? WHERE id = ?`, now, id); err != nil {
-			return err
-		}
+func signal(channel chan struct{}) {
+	select {
+	case channel <- struct{}{}:
+	default:
+	}
+}
+
+func (task *chore) hurry() {
+	signal(task.due)
+	signal(task.urgent)
+}
+
+func (task *chore) err() error {
+	if failure := task.failure.Load(); failure != nil {
+		return *failure
 	}
 	return nil
 }
 
-// trim removes expired files, and whatever a lowered budget no longer has room for.
-func (c *Cache) trim(ctx context.Context) error {
-	now := time.Now().UnixMilli()
-	var due bool
-	err := c.db.Reader.QueryRow(`SELECT bytes > ? OR EXISTS (SELECT 1 FROM files WHERE expires_at < ?) FROM usage`, c.budget, now).Scan(&due)
-	if err != nil || !due {
+func (task *chore) repeat(ctx context.Context, log *slog.Logger, gather time.Duration, work func(context.Context) error) {
+	for sleep(ctx, gather, task.urgent) {
+		task.begun.Store(true)
+		err := work(ctx)
+		wait, wake := upkeepInterval, task.due
+		if err != nil {
+			wait, wake = retryInterval, nil
+		}
+		if errors.Is(err, errLater) || ctx.Err() != nil {
+			err = nil
+		}
+		if err != nil && task.err() == nil {
+			log.Warn("cache upkeep failed and will be tried again", "error", errors.Join(err, causeOf(err)))
+		}
+		task.failure.Store(&err)
+		sleep(ctx, wait, wake)
+	}
+}
+
+func causeOf(err error) error {
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		return known.Unwrap()
+	}
+	return nil
+}
+
+// sleep reports whether ctx is still alive.
+func sleep(ctx context.Context, duration time.Duration, wake <-chan struct{}) bool {
+	select {
+	case <-time.After(duration):
+	case <-wake:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+func (c *Cache) tidy(ctx context.Context) error {
+	if err := c.shelf.Tidy(ctx); err != nil || c.Working() {
 		return err
 	}
-	return c.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.Exec(`DELETE FROM files WHERE expires_at < ?`, now); err != nil {
-			return err
-		}
-		return c.makeRoom(tx, 0)
-	})
-}
-
-// makeRoom evicts the least recently used pages, and only then the oldest files, until size more bytes fit.
-func (c *Cache) makeRoom(tx *sql.Tx, size int64) error {
-	evictions := []string{
-		`DELETE FROM pages WHERE id = (SELECT id FROM pages ORDER BY used_at, id LIMIT 1)`,
-		`DELETE FROM files WHERE id = (SELECT id FROM files ORDER BY expires_at LIMIT 1)`,
-	}
-	for len(evictions) > 0 {
-		var usage int64
-		if err := tx.Stmt(c.sql.usage).QueryRow().Scan(&usage); err != nil || usage+size <= c.budget {
-			return err
-		}
-		if err := c.writeUses(tx); err != nil {
-			return err
-		}
-		evicted, err := tx.Exec(evictions[0])
-		if err != nil {
-			return err
-		}
-		if count, _ := evicted.RowsAffected(); count == 0 {
-			evictions = evictions[1:]
-		}
-	}
-	return nil
+	err := c.shelf.PutBlob(ctx, "trial", make([]byte, min(trialWrite, c.budget/2)), time.Millisecond)
+	c.failing.Store(err != nil)
+	return err
 }

@@ -63,6 +63,9 @@ func (m *Monitor) Failure() error {
 
 // Probe is nil only if a check has shown that the service works.
 func (m *Monitor) Probe() error {
+	if failure := m.failure.Load(); failure != nil {
+		return *failure
+	}
 	select {
 	case <-m.checked:
 		return m.Failure()

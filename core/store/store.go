@@ -124,5 +124,11 @@ func (db *DB) Write(ctx context.Context, change func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
+// IsFull reports whether err says that the disk has no room.
+func IsFull(err error) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && failure.Code()&0xff == codes.SQLITE_FULL
+}
+
 // Close closes the readers first, so that the writer can fold the log into the file.
 func (db *DB) Close() error { return errors.Join(db.Reader.Close(), db.Writer.Close()) }
