@@ -3,6 +3,7 @@ package passage
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 )
 
@@ -73,6 +74,17 @@ const (
 	reach = 6
 )
 
+// neighbours are the passages of i's block that are within reach, i included.
+func neighbours(all []Highlight, i int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for j := max(0, i-reach); j < min(len(all), i+reach+1); j++ {
+			if all[j].Source == all[i].Source && all[j].Block == all[i].Block && !yield(j) {
+				return
+			}
+		}
+	}
+}
+
 func (q *Query) scoreInContext(ctx context.Context, all []Highlight) error {
 	tallies := make([]tally, len(all))
 	for i := range all {
@@ -95,13 +107,9 @@ func (q *Query) scoreInContext(ctx context.Context, all []Highlight) error {
 		clear(shares)
 		lend(tallies[i], ownShare)
 		lend(heading, headingShare)
-		for j := max(0, i-reach); j < min(len(all), i+reach+1); j++ {
-			switch {
-			case all[j].Source != all[i].Source || all[j].Block != all[i].Block:
-			case j == i-1:
+		for j := range neighbours(all, i) {
+			if lend(tallies[j], blockShare); j == i-1 {
 				lend(tallies[j], previousShare)
-			default:
-				lend(tallies[j], blockShare)
 			}
 		}
 		if score, telling := q.weigh(shares, scale); telling {

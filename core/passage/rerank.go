@@ -18,8 +18,8 @@ type Reranker interface {
 const (
 	// candidates is how many passages the model reads.
 	candidates = 16
-	// modelShare is its part in a score.
-	modelShare = 0.8
+	// The parts of a score that come from its verdict on a passage, and from its best verdict nearby.
+	ownVerdict, nearbyVerdict = 0.47, 0.33
 	// softness spreads out its scores, which crowd at 0 and 1.
 	softness = 4
 	// convinced is the score that it must give a passage that shares no word with the query.
@@ -55,14 +55,30 @@ func (q *Query) rerank(ctx context.Context, reranker Reranker, all []Highlight) 
 	}
 	for i := range all {
 		if !foreign[all[i].Source] {
-			all[i].Score *= 1 - modelShare
+			all[i].Score *= 1 - ownVerdict - nearbyVerdict
 		}
 	}
-	for k, i := range best {
-		if h := &all[i]; h.Score > 0 || scores[k] >= convinced {
-			h.Score += modelShare / (1 + math.Pow(1/scores[k]-1, 1.0/softness))
-			h.Reranked = true
-		}
-	}
+	blend(all, best, scores)
 	return nil
+}
+
+// blend adds the model's scores of the passages that it read.
+func blend(all []Highlight, read []int, scores []float64) {
+	nearby := map[int]float64{}
+	for k, i := range read {
+		if all[i].Score == 0 && scores[k] < convinced {
+			continue
+		}
+		verdict := 1 / (1 + math.Pow(1/scores[k]-1, 1.0/softness))
+		all[i].Score += ownVerdict * verdict
+		all[i].Reranked = true
+		for j := range neighbours(all, i) {
+			nearby[j] = max(nearby[j], verdict)
+		}
+	}
+	for i, verdict := range nearby {
+		if all[i].Score > 0 {
+			all[i].Score += nearbyVerdict * verdict
+		}
+	}
 }
