@@ -1,5 +1,235 @@
 package firecrawl
 
-import "github.com/danielgtaylor/huma/v2"
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
 
-func (m *mount) serveJobs(huma.API) {}
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
+
+	"forage/core/crawl"
+	"forage/core/fault"
+	durable "forage/core/job"
+	"forage/core/wire"
+)
+
+const (
+	defaultPageSize = 100
+	maxPageBytes    = 10 << 20
+)
+
+// FirecrawlJobStarted is the answer to the start of a crawl or a batch.
+type FirecrawlJobStarted struct {
+	Success     bool      `json:"success"`
+	ID          string    `json:"id"`
+	URL         string    `json:"url"`
+	InvalidURLs *[]string `json:"invalidURLs,omitempty"`
+	Warning     string    `json:"warning,omitempty"`
+}
+
+// FirecrawlJobStatus is a job and one page of its documents.
+type FirecrawlJobStatus struct {
+	Success     bool            `json:"success"`
+	Status      string          `json:"status" enum:"scraping,completed,failed,cancelled"`
+	Completed   int             `json:"completed"`
+	Total       int             `json:"total"`
+	CreditsUsed int             `json:"creditsUsed"`
+	ExpiresAt   string          `json:"expiresAt" format:"date-time"`
+	Data        storedDocuments `json:"data"`
+	Next        string          `json:"next,omitempty" doc:"Present only while more documents are stored."`
+	Warning     string          `json:"warning,omitempty"`
+	Error       string          `json:"error,omitempty"`
+}
+
+type storedDocuments []json.RawMessage
+
+// Schema implements huma.SchemaProvider.
+func (storedDocuments) Schema(registry huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeArray, Items: registry.Schema(reflect.TypeFor[FirecrawlDocument](), true, "")}
+}
+
+// FirecrawlJobCancelled is the answer to a cancel.
+type FirecrawlJobCancelled struct {
+	Status string `json:"status" enum:"cancelled"`
+}
+
+// FirecrawlJobErrors is the pages that gave no document.
+type FirecrawlJobErrors struct {
+	Errors        []FirecrawlJobError `json:"errors"`
+	RobotsBlocked []string            `json:"robotsBlocked"`
+}
+
+// FirecrawlJobError is one page that failed.
+type FirecrawlJobError struct {
+	ID        string `json:"id"`
+	URL       string `json:"url"`
+	Error     string `json:"error"`
+	Code      string `json:"code,omitempty"`
+	Timestamp string `json:"timestamp" format:"date-time"`
+}
+
+// FirecrawlActiveCrawls is the caller's crawls that have not ended.
+type FirecrawlActiveCrawls struct {
+	Success bool                   `json:"success"`
+	Crawls  []FirecrawlActiveCrawl `json:"crawls"`
+}
+
+// FirecrawlActiveCrawl is one of them. Its options lack scrapeOptions, which may hold secrets.
+type FirecrawlActiveCrawl struct {
+	ID        string          `json:"id"`
+	TeamID    string          `json:"teamId"`
+	URL       string          `json:"url"`
+	CreatedAt string          `json:"created_at" format:"date-time"`
+	Options   json.RawMessage `json:"options"`
+}
+
+func (m *mount) serveJobs(api huma.API) {
+	started, mapped := reflect.TypeFor[FirecrawlJobStarted](), reflect.TypeFor[FirecrawlMapResponse]()
+	if m.v1 {
+		mapped = reflect.TypeFor[FirecrawlV1MapResponse]()
+	}
+	m.post(api, "crawl", "Start a crawl.", crawlInput, started, m.crawl)
+	m.post(api, "batch/scrape", "Start a batch of scrapes.", batchInput, started, m.batch)
+	m.post(api, "map", "List the URLs of a site.", mapInput, mapped, m.mapSite)
+	for _, route := range []string{"crawl/active", "crawl/ongoing"} {
+		serve(m, api, m.operation(http.MethodGet, route, "List the crawls that have not ended."), m.activeCrawls)
+	}
+	for _, route := range []string{"crawl/{id}", "batch/scrape/{id}"} {
+		status := m.operation(http.MethodGet, route, "A job's status and a page of its documents.")
+		for _, name := range []string{"skip", "limit"} {
+			status.Parameters = append(status.Parameters, &huma.Param{Name: name, In: "query", Schema: &huma.Schema{Type: huma.TypeInteger}})
+		}
+		serve(m, api, status, m.jobStatus)
+		serve(m, api, m.operation(http.MethodDelete, route, "Cancel a job."), m.cancelJob)
+		serve(m, api, m.operation(http.MethodGet, route+"/errors", "The pages of a job that gave no document."), m.jobErrors)
+	}
+}
+
+// serve adds a route without a body. handle gets the job that its path names, if it names one.
+func serve[T any](m *mount, api huma.API, operation *huma.Operation, handle func(*http.Request, *durable.Job) (*T, error)) {
+	registry, namesJob := api.OpenAPI().Components.Schemas, strings.Contains(operation.Path, "{id}")
+	operation.Responses = wire.Responses(wire.Register(registry, reflect.TypeFor[T]()), wire.Register(registry, reflect.TypeFor[FirecrawlFailure]()))
+	if namesJob {
+		operation.Parameters = append(operation.Parameters, &huma.Param{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}})
+	}
+	wire.Route(api, operation, func(c echo.Context) (err error) {
+		var found *durable.Job
+		if namesJob {
+			if found, err = m.findJob(c.Request().Context(), c.Param("id")); err != nil {
+				return err
+			}
+		}
+		response, err := handle(c.Request(), found)
+		if err != nil {
+			return err
+		}
+		return wire.WriteJSON(c.Response(), http.StatusOK, response)
+	})
+}
+
+func (m *mount) findJob(ctx context.Context, id string) (*durable.Job, error) {
+	if uuid.Validate(id) != nil {
+		return nil, fault.New(fault.InvalidInput, "the job id is not a UUID")
+	}
+	found, err := m.Services.Jobs.Get(ctx, id)
+	if err == nil && (found.Summary.Dialect != Dialect || found.Kind == crawl.Map) {
+		return nil, fault.New(fault.NotFound, "the job was not started through these routes").WithHint("/v1/jobs has it.")
+	}
+	return found, err
+}
+
+// start refuses a reused x-idempotency-key, as Firecrawl does, and answers a reused Idempotency-Key with its job.
+func (m *mount) start(request *http.Request, route string, order durable.Order, hook *FirecrawlWebhook) (*FirecrawlJobStarted, error) {
+	onceOnly := request.Header.Get("X-Idempotency-Key")
+	order.IdempotencyKey, order.Webhook = cmp.Or(onceOnly, request.Header.Get("Idempotency-Key")), hook.webhook()
+	begun, isNew, err := m.Services.Jobs.Start(request.Context(), order)
+	if err != nil {
+		return nil, err
+	} else if !isNew && onceOnly != "" {
+		return nil, fault.New(fault.Conflict, "Idempotency key already used").WithHint("It started the job %s.", begun.ID)
+	}
+	return m.started(request, route, begun), nil
+}
+
+func (m *mount) started(request *http.Request, route string, begun *durable.Job) *FirecrawlJobStarted {
+	return &FirecrawlJobStarted{Success: true, ID: begun.ID, URL: wire.Origin(request) + m.path + "/" + route + "/" + begun.ID}
+}
+
+func timestamp(at time.Time) string { return at.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+func (m *mount) jobStatus(request *http.Request, found *durable.Job) (*FirecrawlJobStatus, error) {
+	query := request.URL.Query()
+	skip, skipErr := strconv.Atoi(cmp.Or(query.Get("skip"), "0"))
+	limit, limitErr := strconv.Atoi(cmp.Or(query.Get("limit"), strconv.Itoa(defaultPageSize)))
+	if skipErr != nil || limitErr != nil || skip < 0 || limit < 1 {
+		return nil, fault.New(fault.InvalidInput, "skip must be a whole number from 0, and limit one from 1")
+	}
+	documents, err := m.Services.Jobs.Read(request.Context(), found, durable.Done, skip, limit, maxPageBytes)
+	done := found.Records[durable.Done]
+	status := &FirecrawlJobStatus{
+		Success: true, Status: string(found.Status), Completed: done, Total: done, CreditsUsed: done,
+		ExpiresAt: timestamp(found.ExpiresAt), Data: documents, Warning: strings.Join(found.Warnings, " "),
+	}
+	if !found.Status.Ended() {
+		status.Status, status.Total, status.ExpiresAt = "scraping", done+found.Pending(), timestamp(time.Now().Add(m.Services.Jobs.Limits.Retention))
+	}
+	if failure := found.Fault(); failure != nil {
+		status.Success, status.Error = done > 0, strings.TrimSpace(failure.Message+". "+failure.Hint)
+	}
+	if skip += len(documents); skip < done {
+		query.Set("skip", strconv.Itoa(skip))
+		status.Next = wire.Origin(request) + request.URL.EscapedPath() + "?" + query.Encode()
+	}
+	return status, err
+}
+
+func (m *mount) cancelJob(request *http.Request, found *durable.Job) (*FirecrawlJobCancelled, error) {
+	found, err := m.Services.Jobs.Cancel(request.Context(), found)
+	if err == nil && found.Status != durable.Cancelled {
+		err = fault.New(fault.Conflict, "the job has already %s", found.Status)
+	}
+	return &FirecrawlJobCancelled{Status: "cancelled"}, err
+}
+
+func (m *mount) jobErrors(request *http.Request, found *durable.Job) (*FirecrawlJobErrors, error) {
+	failures, err := durable.Collect[durable.Miss](request.Context(), m.Services.Jobs, found, durable.Failure)
+	if err != nil {
+		return nil, err
+	}
+	skips, err := durable.Collect[durable.Miss](request.Context(), m.Services.Jobs, found, durable.Skip)
+	answer := &FirecrawlJobErrors{Errors: []FirecrawlJobError{}, RobotsBlocked: []string{}}
+	for _, miss := range append(failures, skips...) {
+		_, code := statusAndCode(miss.Fault())
+		switch miss.Reason {
+		case crawl.SkipRobots:
+			answer.RobotsBlocked = append(answer.RobotsBlocked, miss.URL)
+			continue
+		case crawl.SkipDuplicate:
+			continue
+		case crawl.SkipOutOfScope, crawl.SkipTrap:
+			code = "CRAWL_DENIAL"
+		}
+		id := uuid.NewSHA1(uuid.NameSpaceURL, fmt.Append(nil, found.ID, miss.URL, miss.At.UnixNano()))
+		answer.Errors = append(answer.Errors, FirecrawlJobError{id.String(), miss.URL, miss.Error, code, timestamp(miss.At)})
+	}
+	return answer, err
+}
+
+func (m *mount) activeCrawls(request *http.Request, _ *durable.Job) (*FirecrawlActiveCrawls, error) {
+	active, _, err := m.Services.Jobs.List(request.Context(), nil, -1, func(each *durable.Job) bool {
+		return each.Kind == crawl.Crawl && each.Summary.Dialect == Dialect && !each.Status.Ended()
+	})
+	answer := &FirecrawlActiveCrawls{Success: true, Crawls: []FirecrawlActiveCrawl{}}
+	for _, each := range active {
+		answer.Crawls = append(answer.Crawls, FirecrawlActiveCrawl{each.ID, cmp.Or(each.Owner, "local"), each.Summary.URL, timestamp(each.CreatedAt), each.Summary.Options})
+	}
+	return answer, err
+}

@@ -1,0 +1,126 @@
+package firecrawl
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"reflect"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"forage/core/crawl"
+	durable "forage/core/job"
+	"forage/core/tools"
+	"forage/core/webhook"
+	"forage/core/wire"
+)
+
+// Dialect names the jobs whose results are FirecrawlDocument.
+const Dialect = "firecrawl"
+
+// storedOptions lets any worker write a document as the route that took the request would.
+type storedOptions struct {
+	Options FirecrawlScrapeOptions `json:"options"`
+	// NoParsers is an empty list of parsers, which JSON would drop.
+	NoParsers bool   `json:"no_parsers"`
+	V1        bool   `json:"v1"`
+	Origin    string `json:"origin"`
+	Path      string `json:"path"`
+}
+
+func (m *mount) storedOptions(request *http.Request, options FirecrawlScrapeOptions) json.RawMessage {
+	// They were decoded from JSON, and so encode.
+	encoded, _ := json.Marshal(storedOptions{options, options.Parsers != nil && len(options.Parsers) == 0, m.v1, wire.Origin(request), m.path})
+	return encoded
+}
+
+// Reader is the crawl.Dialect of this API.
+func Reader(services *tools.Services) crawl.Dialect {
+	return func(encoded json.RawMessage) (*crawl.Reader, error) {
+		var stored storedOptions
+		if err := json.Unmarshal(encoded, &stored); err != nil {
+			return nil, err
+		}
+		if stored.NoParsers {
+			stored.Options.Parsers = []FirecrawlParser{}
+		}
+		m := &mount{Config: Config{Services: services}, path: stored.Path, v1: stored.V1}
+		j, err := m.translate(&stored.Options)
+		if err != nil {
+			return nil, err
+		}
+		return &crawl.Reader{Request: j.request, KeepErrorPages: true, Result: func(ctx context.Context, page crawl.Page) (any, error) {
+			document, err := j.document(page.RequestedURL, page.Result)
+			if err != nil {
+				return nil, err
+			}
+			return document, m.addBrowserResults(ctx, stored.Origin, document, page.Result)
+		}}, nil
+	}
+}
+
+// FirecrawlWebhook is a URL, or an object with its options.
+type FirecrawlWebhook struct{ FirecrawlWebhookOptions }
+
+// FirecrawlWebhookOptions is the object form of a FirecrawlWebhook.
+type FirecrawlWebhookOptions struct {
+	URL      string            `json:"url" minLength:"1"`
+	Headers  map[string]string `json:"headers,omitempty" maxProperties:"100"`
+	Metadata json.RawMessage   `json:"metadata,omitempty"`
+	Events   []string          `json:"events,omitempty" enum:"started,page,completed,failed"`
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (w *FirecrawlWebhook) UnmarshalJSON(data []byte) error {
+	return nameOrObject(data, &w.URL, &w.FirecrawlWebhookOptions)
+}
+
+// Schema implements huma.SchemaProvider.
+func (FirecrawlWebhook) Schema(registry huma.Registry) *huma.Schema {
+	return nameOrObjectSchema(registry, reflect.TypeFor[FirecrawlWebhookOptions]())
+}
+
+func (w *FirecrawlWebhook) webhook() *durable.Webhook {
+	if w == nil {
+		return nil
+	}
+	return &durable.Webhook{Hook: webhook.Hook{URL: w.URL, Headers: w.Headers}, Events: slices.Clone(w.Events), Metadata: w.Metadata}
+}
+
+type notice struct {
+	Success   bool            `json:"success"`
+	Type      string          `json:"type"`
+	ID        string          `json:"id"`
+	WebhookID string          `json:"webhookId"`
+	Data      []any           `json:"data"`
+	Error     string          `json:"error,omitempty"`
+	Metadata  json.RawMessage `json:"metadata"`
+}
+
+// Voice words this API's webhooks.
+var Voice = durable.Voice{SignatureHeader: "X-Firecrawl-Signature", Notice: func(event durable.Event) (any, error) {
+	told := notice{Success: true, Type: "crawl." + event.Type, ID: event.Job.ID, WebhookID: event.ID, Data: []any{}, Metadata: event.Metadata}
+	if event.Job.Kind == crawl.Batch {
+		told.Type = "batch_scrape." + event.Type
+	}
+	if told.Metadata == nil {
+		told.Metadata = json.RawMessage("{}")
+	}
+	switch {
+	case event.Type == string(durable.Cancelled):
+		return nil, nil
+	case event.Type == string(durable.Failed):
+		told.Success, told.Error = false, event.Job.Fault().Message
+	case event.Type == durable.Page && event.Outcome == durable.Done:
+		told.Data = []any{event.Result}
+	case event.Type == durable.Page:
+		var miss durable.Miss
+		if err := json.Unmarshal(event.Result, &miss); err != nil {
+			return nil, err
+		}
+		told.Success, told.Error = false, miss.Error
+		told.Data = []any{FirecrawlDocument{Metadata: map[string]any{"sourceURL": miss.URL}}}
+	}
+	return told, nil
+}}

@@ -1,0 +1,113 @@
+package firecrawl
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"reflect"
+	"strings"
+	"time"
+
+	"forage/core/crawl"
+	"forage/core/fault"
+	durable "forage/core/job"
+	"forage/core/wire"
+)
+
+const (
+	defaultMapLimit   = 5000
+	defaultMapTimeout = time.Minute
+)
+
+// FirecrawlMapRequest is the body of POST /map.
+type FirecrawlMapRequest struct {
+	URL                   string             `json:"url" minLength:"1"`
+	Search                string             `json:"search,omitempty" maxLength:"10000"`
+	Sitemap               string             `json:"sitemap,omitempty" enum:"include,skip,only" default:"include"`
+	IgnoreSitemap         bool               `json:"ignoreSitemap,omitempty"`
+	SitemapOnly           bool               `json:"sitemapOnly,omitempty"`
+	IncludeSubdomains     *bool              `json:"includeSubdomains,omitempty" default:"true"`
+	IgnoreQueryParameters *bool              `json:"ignoreQueryParameters,omitempty" default:"true"`
+	FilterByPath          *bool              `json:"filterByPath,omitempty" default:"true"`
+	Limit                 int                `json:"limit,omitempty" minimum:"1" maximum:"100000" default:"5000"`
+	IgnoreCache           bool               `json:"ignoreCache,omitempty"`
+	Timeout               int                `json:"timeout,omitempty" minimum:"1" maximum:"86400000" doc:"In ms; one minute by default, and five at most."`
+	Location              *FirecrawlLocation `json:"location,omitempty"`
+	Headers               map[string]string  `json:"headers,omitempty" maxProperties:"100"`
+}
+
+var mapInput = &wire.Input{Type: reflect.TypeFor[FirecrawlMapRequest]()}
+
+// FirecrawlMapResponse is the answer of POST /map.
+type FirecrawlMapResponse struct {
+	Success bool         `json:"success"`
+	Links   []crawl.Link `json:"links"`
+	Warning string       `json:"warning,omitempty"`
+}
+
+// FirecrawlV1MapResponse is the same in v1.
+type FirecrawlV1MapResponse struct {
+	Success bool     `json:"success"`
+	Links   []string `json:"links"`
+	Warning string   `json:"warning,omitempty"`
+}
+
+func (m *mount) mapSite(request *http.Request, body []byte) (any, error) {
+	var input FirecrawlMapRequest
+	if _, err := mapInput.Decode(body, &input); err != nil {
+		return nil, err
+	}
+	options := FirecrawlScrapeOptions{Headers: input.Headers, Location: input.Location}
+	if input.IgnoreCache {
+		options.MaxAge = new(0.0)
+	}
+	if input.SitemapOnly {
+		input.Sitemap = "only"
+	}
+	limit := cmp.Or(input.Limit, defaultMapLimit)
+	spec := crawl.Spec{
+		URL: input.URL, Options: m.storedOptions(request, options), Sources: sourcesOf(input.Sitemap, input.IgnoreSitemap, crawl.SitemapAndStart),
+		Focus: input.Search, Limit: limit, MaxDepth: crawl.Unlimited, IgnoreQuery: !isOff(input.IgnoreQueryParameters), Agent: robotsAgent,
+		Scope: crawl.Scope{WholeSite: isOff(input.FilterByPath), Subdomains: !isOff(input.IncludeSubdomains)},
+	}
+	// The best matches may be found last.
+	if input.Search != "" {
+		spec.Limit = max(limit, defaultMapLimit)
+	}
+	ctx, cancel := context.WithTimeout(request.Context(), min(cmp.Or(milliseconds(input.Timeout), defaultMapTimeout), 5*defaultMapTimeout))
+	defer cancel()
+	order, err := m.Services.Crawler.Plan(ctx, crawl.Map, Dialect, spec)
+	if err != nil {
+		return nil, err
+	}
+	response := FirecrawlMapResponse{Success: true}
+	if err := m.Services.Jobs.Run(ctx, order, response.read); err != nil {
+		return nil, err
+	}
+	crawl.Rank(response.Links, input.Search)
+	if response.Links = response.Links[:min(len(response.Links), limit)]; !m.v1 {
+		return response, nil
+	}
+	addresses := make([]string, len(response.Links))
+	for i, link := range response.Links {
+		addresses[i] = link.URL
+	}
+	return FirecrawlV1MapResponse{true, addresses, response.Warning}, nil
+}
+
+func (r *FirecrawlMapResponse) read(ctx context.Context, from *durable.Service, ended *durable.Job) (err error) {
+	// No client can ask for the job again. If this fails, it expires.
+	defer func() { _ = from.Remove(ctx, ended) }()
+	warnings := ended.Warnings
+	switch failure := ended.Fault(); {
+	case failure != nil:
+		return failure
+	case ended.Status != durable.Completed && ended.Records[durable.Done] == 0:
+		return fault.New(fault.Timeout, "the map did not begin in time")
+	case ended.Status != durable.Completed:
+		warnings = append(warnings, "The time ran out, and these are the links so far.")
+	}
+	r.Warning = strings.Join(warnings, " ")
+	r.Links, err = durable.Collect[crawl.Link](ctx, from, ended, durable.Done)
+	return err
+}
