@@ -135,7 +135,7 @@ func (s *Service) runChain(p *plan, v variant) *answer {
 	// A variant of ours is not worth the operator's credit, unless the caller chose to pay.
 	for _, m := range keep(p.hosted, func(*member) bool { return v.own || p.engines == nil }) {
 		started := time.Now()
-		r := s.ask(m, v.query, hostedTimeout)
+		r := s.ask(s.life, m, v.query, hostedTimeout)
 		if found.Replies, found.err = append(found.Replies, r), nil; r.Failure != nil {
 			found.err = provider.Upstream(m.Name, r.Failure)
 		}

@@ -39,14 +39,14 @@ type reply struct {
 }
 
 // ask puts a query to one engine, behind its breaker.
-func (s *Service) ask(m *member, query engine.Query, timeout time.Duration) (r reply) {
+func (s *Service) ask(ctx context.Context, m *member, query engine.Query, timeout time.Duration) (r reply) {
 	started := time.Now()
 	r = reply{Outcome: Outcome{Engine: m.Name}, Index: m.Index, Broad: m.Broad, drifts: m.Drifts}
 	probe, refusal := m.breaker.admit(started)
 	if r.Failure = refusal; refusal != nil {
 		return r
 	}
-	ctx, cancel := context.WithTimeout(s.life, timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer func() {
 		cancel()
 		if cause := recover(); cause != nil {
@@ -70,7 +70,7 @@ func (s *Service) fanOut(p *plan, v variant) []reply {
 	started, arrivals := time.Now(), make(chan arrival, len(p.engines))
 	for at, m := range p.engines {
 		go func() {
-			r := s.ask(m, v.query, s.EngineTimeout)
+			r := s.ask(s.life, m, v.query, s.EngineTimeout)
 			r.doubted = !onTopic(v.topic, r.Hits, m.Drifts)
 			arrivals <- arrival{at, r}
 		}()

@@ -74,7 +74,9 @@ type Request struct {
 type Response struct {
 	Results []*Result
 	// Queries are all that were searched, variants included.
-	Queries       []string
+	Queries []string
+	// Topic is the caller's queries without their operators, for choosing passages.
+	Topic         string
 	Understanding Understanding
 	// Engines has the outcome of each engine and hosted provider, over all queries.
 	Engines []Outcome

@@ -37,7 +37,7 @@ func (s *Service) Search(ctx context.Context, request Request) (*Response, error
 		asking.Go(func() { answers[i] = s.answer(ctx, p, v) })
 	}
 	asking.Wait()
-	response := &Response{Understanding: p.understanding}
+	response := &Response{Topic: strings.Join(p.criteria.Queries, " "), Understanding: p.understanding}
 	lists, err := p.gather(answers, response)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err

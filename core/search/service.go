@@ -129,7 +129,7 @@ func (s *Service) LastFailure(name string) error {
 
 // Check asks each engine and provider in use one real query. With all, it adds the engines that are
 // opt-in or outside the operator's list.
-func (s *Service) Check(all bool) []Outcome {
+func (s *Service) Check(ctx context.Context, all bool) []Outcome {
 	members := s.inUse()
 	if all {
 		members = append(members, keep(s.engines, func(m *member) bool { return m.Missing() == "" && !slices.Contains(members, m) })...)
@@ -142,7 +142,7 @@ func (s *Service) Check(all bool) []Outcome {
 			if len(m.Kinds) == 1 {
 				query.Kind = m.Kinds[0]
 			}
-			r := s.ask(m, query, max(s.EngineTimeout, hostedTimeout))
+			r := s.ask(ctx, m, query, max(s.EngineTimeout, hostedTimeout))
 			if r.Failure == nil && r.Count == 0 {
 				r.Failure = engine.Fail(engine.Unrecognised, "found nothing for a query that has results")
 			} else if !onTopic(query.Text, r.Hits, m.Drifts) {
