@@ -19,9 +19,7 @@ const (
 	quietTime = time.Second
 	// embedRound is how many pages are embedded before the list is read again.
 	embedRound = 256
-)
 
-var (
 	maxPassages = 12
 	// passageBytes is about what the model reads of a text.
 	passageBytes = 800

@@ -51,10 +51,13 @@ func (c *Cache) CatchUp(ctx context.Context) error {
 	}
 	source := sourceOf(at)
 	mark, err := c.index.Mark(ctx, source)
-	if err != nil || mark == at.Seq {
+	if err != nil {
 		return indexFault(ctx, err)
 	}
-	if c.index.Shared() {
+	if mark != at.Seq && c.index.Shared() {
+		if err := c.claim(ctx, "indexing"); err != nil {
+			return err
+		}
 		defer c.release(ctx, "indexing")
 	}
 	if mark == 0 {
@@ -63,7 +66,7 @@ func (c *Cache) CatchUp(ctx context.Context) error {
 		}
 	}
 	// What is written meanwhile waits for the next round, and so gathers into a batch.
-	for caughtUp := false; !caughtUp && err == nil; {
+	for caughtUp := mark == at.Seq; !caughtUp && err == nil; {
 		var changes []shelf.Change
 		if changes, err = c.shelf.Changes(ctx, mark, batchChanges); errors.Is(err, shelf.ErrLost) {
 			changes, err = c.differences(ctx, source, at.Seq)
@@ -135,6 +138,7 @@ func (c *Cache) apply(ctx context.Context, source string, changes []shelf.Change
 		if err := c.index.Apply(ctx, source, batch); err != nil {
 			return indexFault(ctx, err)
 		}
+		c.indexing.failure.Store(nil)
 		batch, size = index.Batch{}, 0
 	}
 	return nil
@@ -195,6 +199,9 @@ func (c *Cache) tail(ctx context.Context, at shelf.Position, patience time.Durat
 		ids = textChanges(slices.DeleteFunc(changes, func(change shelf.Change) bool { return change.Seq > at.Seq }))
 		if whole && len(ids) <= maxTail {
 			return ids, false, nil
+		}
+		if err := c.IndexProbe(); err != nil {
+			return nil, false, err
 		}
 		if c.indexing.hurry(); time.Now().After(deadline) || !sleep(ctx, tailPoll, nil) {
 			return ids[max(0, len(ids)-maxTail):], true, ctx.Err()

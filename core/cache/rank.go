@@ -14,7 +14,7 @@ import (
 )
 
 // BM25, with a further share of a feature's weight for a title that has it.
-var (
+const (
 	saturation  = 1.2
 	lengthShare = 0.75
 	titleShare  = 0.8

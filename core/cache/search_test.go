@@ -19,7 +19,7 @@ import (
 )
 
 // onEachPair runs test on the four pairs of back ends. Each call of node opens another node of that cache.
-func onEachPair(t *testing.T, test func(t *testing.T, node func() *Cache)) {
+func onEachPair(t *testing.T, test func(t *testing.T, node func(...func(*Config)) *Cache)) {
 	for _, pair := range []string{"sqlite+fts5", "redis+fts5", "sqlite+meilisearch", "redis+meilisearch"} {
 		t.Run(pair, func(t *testing.T) {
 			t.Parallel()
@@ -36,8 +36,11 @@ func onEachPair(t *testing.T, test func(t *testing.T, node func() *Cache)) {
 			if strings.HasSuffix(pair, "meilisearch") {
 				meili = harness.Meilisearch(t)
 			}
-			test(t, func() *Cache {
+			test(t, func(changes ...func(*Config)) *Cache {
 				config := shared
+				for _, change := range changes {
+					change(&config)
+				}
 				if meili != nil {
 					config.Index, _ = index.NewMeili(meili.URL, harness.MeiliKey, log)
 				}
@@ -83,7 +86,7 @@ func catchUp(t testing.TB, c *Cache) {
 func sorted(urls string) string { return strings.Join(slices.Sorted(strings.FieldsSeq(urls)), " ") }
 
 func TestSearchIsTheSameBeforeAndAfterIndexingOnEveryBackEnd(t *testing.T) {
-	onEachPair(t, func(t *testing.T, node func() *Cache) {
+	onEachPair(t, func(t *testing.T, node func(...func(*Config)) *Cache) {
 		writer, reader := node(), node()
 		for _, page := range [][3]string{
 			{"walrus", "Walruses", "The walrus has long tusks and lives on sea ice."},
@@ -152,7 +155,7 @@ func TestSearchIsTheSameBeforeAndAfterIndexingOnEveryBackEnd(t *testing.T) {
 }
 
 func TestTheBestOldPageIsFoundAmongManyNewerMatches(t *testing.T) {
-	onEachPair(t, func(t *testing.T, node func() *Cache) {
+	onEachPair(t, func(t *testing.T, node func(...func(*Config)) *Cache) {
 		c := node()
 		put(t, c, titled("best", "Rust borrowing", "Borrowing in Rust. More on borrowing, and more on Rust."), nil)
 		put(t, c, titled("allowed", "Other", "rust borrowing mention"), nil)

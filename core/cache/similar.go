@@ -22,9 +22,7 @@ const (
 	fusedPages = 100
 	// fewUnembedded is as many new pages as a search embeds for itself beside a running upkeep.
 	fewUnembedded = 8
-)
 
-var (
 	// meaningShare is the weight of the cosine beside a keyword score that is at most 1.
 	meaningShare = 1.5
 	// leastCosine is where the model's sense of likeness begins; unrelated texts stay below it.

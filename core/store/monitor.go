@@ -15,7 +15,8 @@ const (
 	firstCheckWait = 150 * time.Millisecond
 )
 
-var errUnchecked = errors.New("it has not answered yet")
+// ErrUnchecked is the state of a service until its first check has ended.
+var ErrUnchecked = errors.New("it has not answered yet")
 
 // Monitor checks a service in the background, so that nobody waits to learn that it is down.
 type Monitor struct {
@@ -29,7 +30,7 @@ func NewMonitor(service string, log *slog.Logger, check func(context.Context) er
 	ctx, stop := context.WithCancel(context.Background())
 	m := &Monitor{checked: make(chan struct{}), stop: stop}
 	go func() {
-		for ctx.Err() == nil {
+		for reported := false; ctx.Err() == nil; {
 			limited, cancel := context.WithTimeout(ctx, checkTimeout)
 			err := check(limited)
 			cancel()
@@ -37,12 +38,14 @@ func NewMonitor(service string, log *slog.Logger, check func(context.Context) er
 			if before == nil {
 				close(m.checked)
 			}
-			switch wasFailing := before != nil && *before != nil; {
-			case ctx.Err() != nil:
-			case err != nil && !wasFailing:
+			switch {
+			case ctx.Err() != nil, before == nil: // a service may well start a moment after its user
+			case err != nil && !reported:
 				log.Warn("a service is unavailable", "service", service, "error", err)
-			case err == nil && wasFailing:
+				reported = true
+			case err == nil && reported:
 				log.Info("a service is available again", "service", service)
+				reported = false
 			}
 			select {
 			case <-time.After(checkInterval):
@@ -70,7 +73,7 @@ func (m *Monitor) Probe() error {
 	case <-m.checked:
 		return m.Failure()
 	case <-time.After(firstCheckWait):
-		return errUnchecked
+		return ErrUnchecked
 	}
 }
 

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,6 +54,9 @@ func (w *meiliWalk) page(text string, size int) cursor {
 			hits, _, w.err = w.meili.search(w.ctx, w.source, meilisearch.SearchRequest{
 				Query: text, Filter: fmt.Sprintf("%s AND id <= %d", w.filter, bound), Limit: int64(size), AttributesToRetrieve: []string{"id"},
 			})
+			if !slices.IsSortedFunc(hits, func(a, b meiliDocument) int { return cmp.Compare(b.ID, a.ID) }) {
+				w.err = errors.New("the search ran past Meilisearch's searchCutoffMs, and was left unsorted")
+			}
 			more, size = len(hits) == size, min(4*size, meiliPage)
 		}
 		if len(hits) == 0 || w.err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"forage/core/fault"
+	"forage/core/store"
 )
 
 const (
@@ -52,7 +53,7 @@ func (r *redisShelf) Close() error { return nil }
 func (r *redisShelf) do(ctx context.Context, size int, work func(context.Context) error) error {
 	// A server that refuses the probe's write is still there to read and to remove from.
 	err := r.probe()
-	if _, answered := errors.AsType[redis.Error](err); err == nil || answered {
+	if _, answered := errors.AsType[redis.Error](err); err == nil || answered || errors.Is(err, store.ErrUnchecked) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), replyTime+time.Second*time.Duration(size)/slowestLink)
 		defer cancel()
 		err = work(ctx)

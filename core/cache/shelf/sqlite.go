@@ -195,6 +195,10 @@ func (s *sqliteShelf) Changes(ctx context.Context, seq int64, limit int) (change
 }
 
 func (s *sqliteShelf) Indexed(ctx context.Context, seq int64) error {
+	var known int64
+	if err := s.db.Reader.QueryRow(`SELECT indexed FROM state`).Scan(&known); err != nil || known == seq {
+		return err
+	}
 	return s.exec(ctx, `UPDATE state SET indexed = ?`, seq)
 }
 
