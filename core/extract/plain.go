@@ -54,7 +54,8 @@ func (c *chooser) settlePlainType() {
 	switch {
 	case outside&outline.InForum != 0 && c.page.Has&outline.InReplies != 0 && (!isArticle || guess == "forum"):
 		guess = "forum"
-	case guess == "forum" && (isArticle || c.isSmall()) && outside&outline.InForum == 0, (guess == "product" || guess == "collection") && prices == 0:
+	case guess == "forum" && (isArticle || c.isSmall()) && outside&outline.InForum == 0,
+		(guess == "product" || guess == "collection") && prices == 0:
 		guess = "article"
 	}
 	c.scorer.PageType = guess
@@ -145,8 +146,9 @@ func (c *chooser) belongsToPlainPage(block int32, page plainPage) bool {
 		isInside := page.hasLandmark || (page.start < block && (block < page.end || c.headingTag(blocks.Start).IsHeading()))
 		return isInside && c.readsAsContent(blocks, passageWords, poorWording/2)
 	}
+	isWellWorded := c.scorer.Wording(outline.Span{Start: block, End: block + 1}) > poorWording
 	if c.contextOf(block)&(outline.InAside|outline.InFooter|outline.InForm) != 0 {
-		return 2*b.LinkWords <= b.Words && c.scorer.Wording(outline.Span{Start: block, End: block + 1}) > poorWording
+		return 2*b.LinkWords <= b.Words && isWellWorded
 	}
 	if page.hasLandmark || page.end == 0 {
 		return true
@@ -154,7 +156,11 @@ func (c *chooser) belongsToPlainPage(block int32, page plainPage) bool {
 	if 2*b.LinkWords > b.Words {
 		return block > page.start && (page.body.prose < linkPageProse || c.standsBesideContent(block))
 	}
-	return block < page.end || c.scorer.Wording(outline.Span{Start: block, End: block + 1}) > poorWording || c.standsBesideContent(block) && c.page.Elements[b.Box].Tag != outline.Division
+	if page.start <= block && block < page.end {
+		return true
+	}
+	isBeside := c.standsBesideContent(block)
+	return (isWellWorded && (isBeside || c.isSmall())) || (isBeside && c.page.Elements[b.Box].Tag != outline.Division)
 }
 
 // standsBesideContent reports whether a block, or its list or table, is a sibling of kept text.

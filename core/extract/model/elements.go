@@ -62,7 +62,10 @@ func (s *Scorer) measureElements() {
 
 func (s *Scorer) describeElements() {
 	const unset = 8
-	s.elements[0] = element{worstLead: unset, leastTopic: 1, worstStay: unset, worstPure: unset, bestFrame: -unset, levelStay: unset, levelFrame: -unset}
+	s.elements[0] = element{
+		worstLead: unset, leastTopic: 1, worstStay: unset, worstPure: unset, bestFrame: -unset,
+		levelStay: unset, levelFrame: -unset,
+	}
 	for i := range s.page.Elements {
 		if node := &s.page.Elements[i]; i == 0 || node.Blocks.Len() > 0 {
 			s.inherit(int32(i))

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -89,5 +90,15 @@ func TestIndexAgreesWithAMap(t *testing.T) {
 				t.Fatalf("key %d: got %d, %v, want %d, %v", key, got, first, want, !known)
 			}
 		}
+	}
+}
+
+func TestElementsNamedAfterTheirTagsKeepTheirOwnStyles(t *testing.T) {
+	var markup strings.Builder
+	for letter := 'a'; letter <= 'z'; letter++ {
+		fmt.Fprintf(&markup, `<x-%c class="x-%[1]c">text</x-%[1]c>`, letter)
+	}
+	if page := read(t, markup.String()); len(page.Styles) != len(read(t, "text").Styles)+26 {
+		t.Errorf("got %d styles", len(page.Styles))
 	}
 }

@@ -23,7 +23,7 @@ func (w *walker) style(n *html.Node) int32 {
 	}
 	for i := range n.Attr {
 		if attr := &n.Attr[i]; isName(attr.Key) {
-			key = Mix(key+uint64(len(attr.Key)), maphash.String(styleSeed, clip(attr.Val)))
+			key = Mix(Mix(key, uint64(len(attr.Key))<<32), maphash.String(styleSeed, clip(attr.Val)))
 		}
 	}
 	number, first := w.styles.Number(key)

@@ -2,8 +2,8 @@ package visibility
 
 import "strings"
 
-func (f *finder) byClasses(classes string) concealment {
-	var how concealment
+// byClasses is what convention says of some classes, and what the page's own rules say.
+func (f *finder) byClasses(classes string) (how, byRule concealment) {
 	for start := 0; start < len(classes); {
 		end := start
 		for end < len(classes) && classes[end] > ' ' {
@@ -13,13 +13,13 @@ func (f *finder) byClasses(classes string) concealment {
 		start = end + 1
 		how = max(how, byConvention(class))
 		if f.sheet.classes != nil {
-			how = max(how, f.sheet.classes[class])
+			byRule = max(byRule, f.sheet.classes[class])
 		}
 	}
-	if how != shown && showsOnWideScreens(classes) {
-		return shown
+	if max(how, byRule) != shown && showsOnWideScreens(classes) {
+		return shown, shown
 	}
-	return how
+	return how, byRule
 }
 
 // byConvention knows the hiding classes of the common frameworks, as they act on a desktop screen.

@@ -112,7 +112,8 @@ func holdsOnlyText(n *html.Node) bool {
 func fadesIn(n *html.Node) bool {
 	const wholeSection = 1500
 	for _, attr := range n.Attr {
-		if strings.HasPrefix(attr.Key, "data-") || (attr.Key == "class" && containsAny(attr.Val, "anim", "fade", "wow", "reveal", "lazy", "slide")) {
+		isAnimation := attr.Key == "class" && containsAny(attr.Val, "anim", "fade", "wow", "reveal", "lazy", "slide")
+		if isAnimation || strings.HasPrefix(attr.Key, "data-") {
 			return true
 		}
 	}

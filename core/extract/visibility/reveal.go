@@ -43,7 +43,8 @@ func (f *finder) isItemOfFolds(n *html.Node) bool {
 	isItem, known := f.foldItems[n]
 	if !known {
 		class := dom.Attr(n, "class")
-		isItem = containsAny(class, "accordion", "Accordion", "collapsible", "faq", "tabs", "tab-content", "toggle", "spoiler", "read-more") && namesAFold(class)
+		isItem = namesAFold(class) &&
+			containsAny(class, "accordion", "Accordion", "collapsible", "faq", "tabs", "tab-content", "toggle", "spoiler", "read-more")
 		f.foldItems[n] = isItem
 	}
 	return isItem

@@ -100,14 +100,15 @@ func (f *finder) hides(n *html.Node) bool {
 }
 
 func (f *finder) concealment(n *html.Node) concealment {
-	var how concealment
+	var how, byRule concealment
 	var style string
 	for i := range n.Attr {
 		switch value := n.Attr[i].Val; n.Attr[i].Key {
 		case "class":
-			how = max(how, f.byClasses(value))
+			conventional, ruled := f.byClasses(value)
+			how, byRule = max(how, conventional), max(byRule, ruled)
 		case "id":
-			how = max(how, f.sheet.ids[value])
+			byRule = max(byRule, f.sheet.ids[value])
 		case "style":
 			style = value
 		case "hidden":
@@ -121,6 +122,11 @@ func (f *finder) concealment(n *html.Node) concealment {
 		case "aria-controls":
 			f.noteControlled(n, value)
 		}
+	}
+	// A linked sheet or a script may undo a rule, so none is trusted with the length of an article.
+	const articleText = 2000
+	if byRule > how && measure(n, articleText).text <= articleText {
+		how = byRule
 	}
 	if style == "" {
 		return how

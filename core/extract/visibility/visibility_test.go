@@ -72,6 +72,7 @@ func TestWhatCanBeSeenOrOpenedIsShown(t *testing.T) {
 		`<style>.wide{display:none} @media (min-width:600px){.wide{display:block}}</style><p class="wide">MARK</p>`,
 		`<style>.card .wide{display:none}</style><p class="wide">MARK</p>`,
 		`<details><summary>More</summary>MARK</details>`,
+		`<style>.body{display:none}</style><div class="body">` + strings.Repeat("<p>MARK, and the rest of a long line.</p>", 80) + `</div>`,
 		`<dialog open>MARK</dialog>`,
 		`<div hidden="until-found">MARK</div>`,
 		`<div role="tabpanel" hidden>MARK</div>`,
