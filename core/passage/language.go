@@ -14,7 +14,7 @@ their them then there these they this those to was we were what when where which
 const foreignWords = `aber als auch auf aus bei das dass dem den der des diese dieser durch ein eine einem einen einer eines er es für gab gibt
 haben hatte im ist mit nach nicht noch oder sein seine sich sie sind über um und viele vom von wann waren warum welche welchem
 welchen welcher welches wem wen wer werden wie wird wo wurde wurden zu zum zur
-al como cuál cuáles cuándo cuántas cuánto cuántos de del dónde el en entre esta este fue fueron la las lo los más para por qué quién se sobre su sus un una
+al como cuál cuáles cuándo cuantas cuanto cuantos de del dónde el en entre esta este fue fueron la las lo los más para por qué quién se sobre su sus un una
 au aux avec ce cette combien dans du elle est et il le les ou où pas pourquoi quand quel quelle qui sont sur une
 che della di gli nel perché quale sono da em não os qual quem uma een het hoe niet voor waar wat zijn och är på att jak się jest
 а был была были было в во где да для до его ее же за и из или их к как какая какие каким каких какого какое какой каком какую

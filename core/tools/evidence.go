@@ -155,18 +155,18 @@ func (q quotes) citationsXML(format string) string {
 	if format != "anthropic_tags" {
 		return ""
 	}
-	var tags []string
+	var lines []string
 	for i, group := range q.bySource() {
 		if group == nil {
 			continue
 		}
-		tag := fmt.Sprintf(`<source id="%d" url="%s" title="%s">`, i+1, html.EscapeString(q.sources[i].URL), html.EscapeString(q.sources[i].Title))
+		lines = append(lines, fmt.Sprintf(`<source id="%d" url="%s" title="%s">`, i+1, html.EscapeString(q.sources[i].URL), html.EscapeString(q.sources[i].Title)))
 		for _, h := range group {
-			tag += "\n" + html.EscapeString(h.Text)
+			lines = append(lines, html.EscapeString(h.Text))
 		}
-		tags = append(tags, tag+"\n</source>")
+		lines = append(lines, "</source>")
 	}
-	return strings.Join(tags, "\n")
+	return strings.Join(lines, "\n")
 }
 
 // cited is the quotes as one text, each marked with its source as citation_format says. json leaves the marks out.

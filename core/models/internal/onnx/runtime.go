@@ -5,6 +5,7 @@ package onnx
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"unsafe"
 
@@ -43,6 +44,10 @@ type Runtime struct {
 
 // Load opens the shared library at path.
 func Load(path string) (*Runtime, error) {
+	// Later releases than ours report their use to their makers, from the moment they start.
+	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
+		return nil, err
+	}
 	library, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
 	if err != nil {
 		return nil, err
