@@ -32,9 +32,9 @@ func openWith(t testing.TB, config Config) *Cache {
 	return c
 }
 
-func open(t *testing.T, dir string, budget int64) *Cache {
+func open(t *testing.T, dir string) *Cache {
 	t.Helper()
-	return openWith(t, Config{Dir: dir, Budget: budget})
+	return openWith(t, Config{Dir: dir})
 }
 
 func newEntry(url, content string) *Entry {
@@ -61,7 +61,7 @@ func content(t *testing.T, c *Cache, key Key, origin Origin) string {
 }
 
 func TestAnotherKeyGetsOnlyWhatTheSiteLetsBeShared(t *testing.T) {
-	c := open(t, t.TempDir(), 1<<20)
+	c := open(t, t.TempDir())
 	public, private := newEntry("public", "for all"), newEntry("private", "for one")
 	public.Owner, private.Owner, private.Shared = "ann", "ann", false
 	put(t, c, public, nil)
@@ -77,7 +77,7 @@ func TestAnotherKeyGetsOnlyWhatTheSiteLetsBeShared(t *testing.T) {
 }
 
 func TestAShellAnswersOnlyThoseWhoRefuseTheBrowser(t *testing.T) {
-	c := open(t, t.TempDir(), 1<<20)
+	c := open(t, t.TempDir())
 	rendered, shell := newEntry("app", "rendered"), newEntry("app", "shell")
 	rendered.Rendered, shell.Shell = true, true
 	put(t, c, rendered, nil)
@@ -91,7 +91,7 @@ func TestAShellAnswersOnlyThoseWhoRefuseTheBrowser(t *testing.T) {
 
 func TestAWriteByAnotherProcessIsSeen(t *testing.T) {
 	dir := t.TempDir()
-	server, command := open(t, dir, 1<<20), open(t, dir, 1<<20)
+	server, command := open(t, dir), open(t, dir)
 	for _, version := range []string{"one", "two", "three"} {
 		put(t, command, newEntry("page", version), []byte(version))
 		time.Sleep(2 * watchInterval)
@@ -104,7 +104,7 @@ func TestAWriteByAnotherProcessIsSeen(t *testing.T) {
 
 func TestMigrationsKeepDataAndANewerFileIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	c := open(t, dir, 1<<20)
+	c := open(t, dir)
 	put(t, c, newEntry("a", "kept"), nil)
 	c.Close()
 	future, err := store.Open(t.Context(), filepath.Join(dir, "cache.db"), append(slices.Clone(shelf.Migrations), `ALTER TABLE pages ADD COLUMN extra TEXT`))
@@ -122,7 +122,7 @@ func TestMigrationsKeepDataAndANewerFileIsRefused(t *testing.T) {
 }
 
 func TestFilesAndValuesStayApart(t *testing.T) {
-	c := open(t, t.TempDir(), 1<<20)
+	c := open(t, t.TempDir())
 	id, err := c.PutFile(t.Context(), "", "image/png", []byte("a\npicture"))
 	if err = errors.Join(err, c.PutValue(t.Context(), "ann", "key", []byte("value"), time.Hour)); err != nil {
 		t.Fatal(err)

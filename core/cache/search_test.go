@@ -133,7 +133,20 @@ func TestSearchIsTheSameBeforeAndAfterIndexingOnEveryBackEnd(t *testing.T) {
 			}
 			catchUp(t, reader)
 		}
+	})
+}
 
+func TestWhatOneNodeReplacesOrClearsIsSoForAnother(t *testing.T) {
+	onEachPair(t, func(t *testing.T, node func(...func(*Config)) *Cache) {
+		writer, reader, secret := node(), node(), newEntry("secret", "walrus")
+		secret.Owner = "Ann"
+		for _, entry := range []*Entry{newEntry("walrus", "walrus"), newEntry("seal", "not a walrus"), secret} {
+			put(t, writer, entry, nil)
+		}
+		catchUp(t, reader)
+		if got := found(t, reader, Query{}); got != "seal walrus" {
+			t.Errorf("at first: %s", got)
+		}
 		put(t, writer, titled("seal", "Seals", "Rewritten"), nil)
 		if got := found(t, reader, Query{Text: "walrus"}) + found(t, reader, Query{Text: "rewritten"}); got != "walrusseal" {
 			t.Errorf("after a new copy: %s", got)
@@ -146,7 +159,7 @@ func TestSearchIsTheSameBeforeAndAfterIndexingOnEveryBackEnd(t *testing.T) {
 				t.Errorf("%s cleared %d, %v", step.text, cleared, err)
 			}
 		}
-		for owner, want := range map[string]int{"": 8, "Ann": 1} {
+		for owner, want := range map[string]int{"": 1, "Ann": 1} {
 			if stats, err := reader.Stats(t.Context(), Query{Owner: owner}); stats.URLs != want || stats.Bytes == 0 || stats.Newest.Before(stats.Oldest) || err != nil {
 				t.Errorf("%q has %+v, %v", owner, stats, err)
 			}
@@ -178,7 +191,7 @@ func TestTheBestOldPageIsFoundAmongManyNewerMatches(t *testing.T) {
 
 func TestAnIndexThatTheLogNoLongerReachesIsComparedWithTheShelf(t *testing.T) {
 	dir := t.TempDir()
-	first := open(t, dir, 1<<20)
+	first := open(t, dir)
 	put(t, first, newEntry("a", "old walrus"), nil)
 	catchUp(t, first)
 	first.stopUpkeep()
@@ -192,7 +205,7 @@ func TestAnIndexThatTheLogNoLongerReachesIsComparedWithTheShelf(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := open(t, dir, 1<<20)
+	c := open(t, dir)
 	if got := sorted(found(t, c, Query{Text: "walrus"})); got != "a b" {
 		t.Errorf("got %q", got)
 	}

@@ -15,11 +15,6 @@ func (db *DB) Each(scan func(*sql.Rows) error, query string, args ...any) error 
 	if err != nil {
 		return err
 	}
-	return Scan(rows, scan)
-}
-
-// Scan calls scan for each of rows, and closes them.
-func Scan(rows *sql.Rows, scan func(*sql.Rows) error) error {
 	defer rows.Close()
 	for rows.Next() {
 		if err := scan(rows); errors.Is(err, ErrEnough) {

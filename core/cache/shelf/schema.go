@@ -3,7 +3,7 @@ package shelf
 // Migrations is the history of cache.db. Append to it; never edit what has been released.
 var Migrations = []string{`
 CREATE TABLE pages (
-	id         INTEGER PRIMARY KEY AUTOINCREMENT,
+	id         INTEGER PRIMARY KEY, -- the seq of the change that added it
 	url        TEXT NOT NULL,
 	variant    TEXT NOT NULL,    -- the device and locale asked for
 	rendered   INTEGER NOT NULL, -- came from the browser

@@ -39,8 +39,8 @@ func OpenSQLite(ctx context.Context, path string, limits Limits) (Shelf, error) 
 	s.version = keep(s.watcher.PrepareContext(ctx, `PRAGMA data_version`))
 	s.copies = keep(db.Reader.Prepare(`SELECT ` + headColumns + ` FROM pages WHERE url = ? AND variant = ? AND (owner = ? OR shared)`))
 	s.remove = keep(db.Writer.Prepare(`DELETE FROM pages WHERE url = ? AND variant = ? AND rendered = ? AND owner = ?`))
-	s.addPage = keep(db.Writer.Prepare(`INSERT INTO pages (url, variant, rendered, owner, shared, shell, fetched_at, used_at, size, facts)
-		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?8, ?9)`))
+	s.addPage = keep(db.Writer.Prepare(`INSERT INTO pages (id, url, variant, rendered, owner, shared, shell, fetched_at, used_at, size, facts)
+		VALUES (coalesce((SELECT max(seq) FROM changes), 0) + 1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?8, ?9)`))
 	s.addContents = keep(db.Writer.Prepare(`INSERT INTO contents VALUES (last_insert_rowid(), ?, ?)`))
 	s.usage = keep(db.Writer.Prepare(`SELECT bytes FROM state`))
 	if err != nil {
@@ -115,10 +115,14 @@ func collectHeads(heads *[]Head) func(*sql.Rows) error {
 
 func (s *sqliteShelf) Copies(_ context.Context, url, variant, owner string) (heads []Head, err error) {
 	rows, err := s.copies.Query(url, variant, owner)
-	if err == nil {
-		err = store.Scan(rows, collectHeads(&heads))
+	if err != nil {
+		return nil, err
 	}
-	return heads, err
+	defer rows.Close()
+	for collect := collectHeads(&heads); err == nil && rows.Next(); {
+		err = collect(rows)
+	}
+	return heads, errors.Join(err, rows.Err())
 }
 
 func (s *sqliteShelf) Heads(_ context.Context, ids []int64) ([]Head, error) {

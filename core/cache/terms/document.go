@@ -86,6 +86,15 @@ type Analyzer struct {
 	mu     sync.Mutex
 	byWord map[string]*tally
 	byTerm map[Word]*tally
+	// recent is in front of byWord for words of up to eight bytes, as it fits the processor's cache.
+	recent *[1 << recentBits]recentWord
+}
+
+const recentBits = 12
+
+type recentWord struct {
+	bytes uint64
+	tally *tally
 }
 
 // tally counts a term in the document at hand.
@@ -97,16 +106,33 @@ type tally struct {
 }
 
 func (a *Analyzer) tallyOf(raw string) *tally {
+	if len(raw) > 8 {
+		return a.lookUp(raw)
+	}
+	var packed uint64
+	for _, c := range []byte(raw) {
+		packed = packed<<8 | uint64(c)
+	}
+	slot := &a.recent[packed*0x9e3779b97f4a7c15>>(64-recentBits)]
+	if slot.bytes != packed {
+		*slot = recentWord{packed, a.lookUp(raw)}
+	}
+	return slot.tally
+}
+
+func (a *Analyzer) lookUp(raw string) *tally {
 	if known := a.byWord[raw]; known != nil {
 		return known
 	}
 	raw = strings.Clone(raw)
 	word := newWord(raw)
-	if a.byTerm[word] == nil {
-		a.byTerm[word] = &tally{Word: word, feature: FeatureOf(word.Term)}
+	t := a.byTerm[word]
+	if t == nil {
+		t = &tally{Word: word, feature: FeatureOf(word.Term)}
+		a.byTerm[word] = t
 	}
-	a.byWord[raw] = a.byTerm[word]
-	return a.byTerm[word]
+	a.byWord[raw] = t
+	return t
 }
 
 // Analyze reads a page.
@@ -115,7 +141,7 @@ func (a *Analyzer) Analyze(title, markdown string) Document {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.byWord == nil || len(a.byWord) > rememberedWords {
-		a.byWord, a.byTerm = map[string]*tally{}, map[Word]*tally{}
+		a.byWord, a.byTerm, a.recent = map[string]*tally{}, map[Word]*tally{}, new([1 << recentBits]recentWord)
 	}
 	var text strings.Builder
 	text.Grow(len(markdown) + 512)

@@ -132,13 +132,24 @@ func newWord(raw string) Word {
 	switch {
 	case text == "" || !isPlain(text) || len(text) > longestTerm || strings.HasPrefix(text, reserved):
 		word.Term = reserved + "h" + strconv.FormatUint(xxhash.Sum64String(text)>>16, 36)
-	case len(text) > 3 && strings.IndexByte("cdegilmnrsty", text[len(text)-1]) >= 0:
+	case mayHaveEnding(text):
 		word.Term = english.Stem(text, true)
 	default:
-		// No English ending has any other last letter, and the stemmer is slow.
 		word.Term = text
 	}
 	return word
+}
+
+// mayHaveEnding saves asking the stemmer, which is slow, about a word that it would leave alone.
+func mayHaveEnding(word string) bool {
+	if len(word) <= 3 || strings.ContainsAny(word, "0123456789") {
+		return false
+	}
+	switch word[len(word)-2:] {
+	case "ic", "ed", "ng", "al", "ll", "ul", "sm", "on", "er", "or", "nt":
+		return true
+	}
+	return strings.IndexByte("eisy", word[len(word)-1]) >= 0
 }
 
 func isPlain(text string) bool {
