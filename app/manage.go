@@ -31,7 +31,7 @@ func settingsCommand() *cobra.Command {
 
 func warmupCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
-		Use: "warmup", Short: "Prepare the PDF engine, and download Chromium if there is none", Args: cobra.NoArgs,
+		Use: "warmup", Short: "Prepare the PDF engine, download the ranking models, and Chromium if there is none", Args: cobra.NoArgs,
 	}, func(command *cobra.Command, config *settings.Settings, _ []string) (err error) {
 		ctx, out := command.Context(), command.OutOrStdout()
 		services, err := Open(ctx, config, newLogger(config))
@@ -43,9 +43,9 @@ func warmupCommand() *cobra.Command {
 			return err
 		}
 		fmt.Fprintln(out, "PDF engine: ready")
-		if err := warmModels(ctx, config, out); err != nil {
-			return err
-		}
+		// A model that cannot be had must not cost the user the browser.
+		modelsErr := warmModels(ctx, config, out)
+		defer func() { err = errors.Join(err, modelsErr) }()
 		path, found := services.Scraper.Browser.Path()
 		switch {
 		case len(config.BrowserURLs) > 0:

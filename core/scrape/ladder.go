@@ -45,7 +45,7 @@ func (s *Service) climb(ctx context.Context, p *plan, previous *cache.Entry) (*p
 	if failure.Reason != fault.BrowserUnavailable {
 		return nil, err
 	}
-	if obstacle.shell == hurdle.Empty {
+	if obstacle.shell == hurdle.Empty && plain.Status != http.StatusNotFound {
 		return nil, fault.New(failure.Reason, "scripts build this page, and %s", failure.Message).WithHint("%s", failure.Hint)
 	}
 	plain.warnings = append(plain.warnings, "Scripts seem to build part of this page, and "+failure.Message+". "+failure.Hint)

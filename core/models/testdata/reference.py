@@ -40,12 +40,8 @@ def main() -> None:
     embedder = transformers.AutoModel.from_pretrained(EMBEDDER)
     with (HERE / "reference.jsonl").open("w", encoding="utf-8") as out:
         for query, text in pairs():
-            pair = pair_tokenizer(
-                [query], [text], truncation=True, max_length=512, return_tensors="pt"
-            )
-            single = tokenizer(
-                [text], truncation=True, max_length=256, return_tensors="pt"
-            )
+            pair = pair_tokenizer([query], [text], truncation=True, max_length=512, return_tensors="pt")
+            single = tokenizer([text], truncation=True, max_length=256, return_tensors="pt")
             mean = embedder(**single).last_hidden_state[0].mean(0)
             vector = (mean / mean.norm())[::STRIDE].tolist()
             case = {

@@ -121,9 +121,7 @@ def excel() -> None:
     sheet.merge_range("B1:F1", "Spring sales")
     sheet.write_row("B3", ["Shop", "Day", None, "Takings", "Share"])
     sheet.merge_range("B4:B5", "Quay")
-    day, money, share = (
-        book.add_format({"num_format": code}) for code in (14, "#,##0.00", "0.0%")
-    )
+    day, money, share = (book.add_format({"num_format": code}) for code in (14, "#,##0.00", "0.0%"))
     for row, amount in ((3, 1234.5), (4, 0.1 + 0.2)):
         sheet.write_datetime(row, 2, datetime.date(2024, 3, row), day)
         sheet.write(row, 4, amount, money)
