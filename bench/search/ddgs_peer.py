@@ -1,5 +1,6 @@
 """Serve ddgs's own REST API with its engines pointed at mocks: ddgs_peer.py PORT NAME=URL..."""
 
+import logging
 import sys
 import time
 
@@ -22,6 +23,7 @@ def time_library(request: dict[str, str | int]) -> dict[str, object]:
 
 
 def main(port: int, mocks: dict[str, str]) -> None:
+    logging.disable(logging.INFO)
     # No engine but the mocked ones stays registered.
     ENGINES.clear()
     ENGINES["text"] = {}

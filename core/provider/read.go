@@ -119,10 +119,9 @@ var passing = []fault.Reason{
 // shortfall is why another reader is worth a try, or nil. A page that is not there is the site's last word.
 func shortfall(result *scrape.Result, err error) error {
 	switch {
-	case err != nil && slices.Contains(passing, fault.From(err).Reason):
+	case slices.ContainsFunc(passing, func(reason fault.Reason) bool { return fault.Is(err, reason) }):
 		return err
-	case err != nil:
-		return nil
+	case result == nil:
 	case result.Status == http.StatusForbidden, result.Status == http.StatusTooManyRequests, result.Status >= http.StatusInternalServerError:
 		return fault.New(fault.SiteStatus(result.Status), "%s answered %d", result.URL.Hostname(), result.Status)
 	case result.Status < http.StatusBadRequest && result.Rendering.Content == "" && !result.Rendering.SectionMissing:

@@ -40,15 +40,6 @@ func ParseDomains(option string, entries []string) (domains Domains, err error) 
 	return domains, nil
 }
 
-// MustDomains parses a list of our own, parted by spaces.
-func MustDomains(list string) Domains {
-	domains, err := ParseDomains("", []string{list})
-	if err != nil {
-		panic(err)
-	}
-	return domains
-}
-
 // Has reports whether address is in one of the domains. Labels and folders match whole.
 func (d Domains) Has(address *url.URL) bool {
 	if len(d) == 0 {

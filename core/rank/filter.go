@@ -9,8 +9,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"forage/core/search/engine"
 )
 
 // Filter is what a result must meet, whatever the engines did. Its zero value lets all pass.
@@ -42,7 +40,7 @@ func (f *Filter) Allows(address *url.URL) bool {
 
 // Judge judges a result, with the text of its page if that has been read.
 func (f *Filter) Judge(result *Result, body string) Verdict {
-	if !f.Allows(result.Address) || f.Skip[result.Key] || !f.inRange(result.Date) {
+	if !f.Allows(result.Address) || f.Skip[result.Key] || !f.inRange(result) {
 		return Fails
 	}
 	verdict := Passes
@@ -66,12 +64,14 @@ func (f *Filter) Judge(result *Result, body string) Verdict {
 }
 
 // inRange is true if any moment that the date may stand for is.
-func (f *Filter) inRange(date engine.Date) bool {
+func (f *Filter) inRange(result *Result) bool {
+	date := result.Date
 	if date.IsZero() {
 		return true
 	}
 	last := date.At.Add(max(0, date.Slack-1))
-	if date.Inferred && date.Slack <= 24*time.Hour {
+	// What is "2 days ago" is at least that old.
+	if date.Inferred && !result.DateFromURL {
 		last = date.At
 	}
 	return !last.Before(f.From) && (f.To.IsZero() || !date.At.After(f.To))

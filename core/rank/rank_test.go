@@ -66,6 +66,19 @@ func TestPhrasesMatchWholeWordsInAnyScript(t *testing.T) {
 	}
 }
 
+func TestADateCountsForAllThatItMayMean(t *testing.T) {
+	now := time.Now().UTC()
+	filter := Filter{From: now.Add(-time.Hour)}
+	for want, hit := range map[Verdict]engine.Hit{
+		Passes: {URL: "https://a.example/" + now.Format("2006/01/02") + "/post"},
+		Fails:  {URL: "https://a.example/", Date: engine.ParseDate("2 hours ago", "")},
+	} {
+		if got := filter.Judge(Fuse([]List{{Hits: []engine.Hit{hit}}})[0], ""); got != want {
+			t.Errorf("%+v is %d, want %d", hit, got, want)
+		}
+	}
+}
+
 func ranked(criteria Criteria, lists ...List) (urls []string) {
 	results := Fuse(lists)
 	Rank(results, criteria)
@@ -90,7 +103,7 @@ func TestSignalsMoveAResultUp(t *testing.T) {
 	now := time.Now()
 	list := List{Engine: "a", Weight: 1, Hits: []engine.Hit{
 		{Title: "Use effect hooks", URL: "https://first", Date: engine.Date{At: now.AddDate(-1, 0, 0)}},
-		{Title: "Use effect hooks", URL: "https://fresh", Date: engine.Date{At: now.AddDate(-0, 0, -1)}},
+		{Title: "Use effect hooks", URL: "https://fresh", Date: engine.Date{At: now.AddDate(0, 0, -1)}},
 		{Title: "Use effect hooks", URL: "https://rare/useEffect"},
 		{Title: "Use effect hooks", URL: "https://context", Snippet: "in React Native"},
 	}}

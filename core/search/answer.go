@@ -19,7 +19,9 @@ const (
 	// partialLife is how long an answer that lacks an engine, or is empty, is served.
 	partialLife = 10 * time.Minute
 	// staleLife is how long past its life an answer is kept for callers who take any age.
-	staleLife     = 7 * 24 * time.Hour
+	staleLife = 7 * 24 * time.Hour
+	// saveDelay keeps the write from competing with the search that it is for.
+	saveDelay     = 10 * time.Millisecond
 	hostedTimeout = 15 * time.Second
 )
 
@@ -109,6 +111,10 @@ func (s *Service) remember(owner, key string, found *answer) {
 	s.unsaved.Store(ownedKey{owner, key}, found)
 	s.saving.Go(func() {
 		defer s.unsaved.CompareAndDelete(ownedKey{owner, key}, found)
+		select {
+		case <-time.After(saveDelay):
+		case <-s.life.Done():
+		}
 		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 		defer cancel()
 		value, err := json.Marshal(found)

@@ -117,6 +117,9 @@ func (p *progress) add(r reply, v variant, now time.Time) {
 	p.pending--
 	useful := false
 	for _, hit := range r.Hits {
+		if useful && len(p.pages) >= p.MaxResults {
+			break
+		}
 		address, err := url.Parse(hit.URL)
 		if err != nil || r.doubted || !v.sites.Allows(address) {
 			continue

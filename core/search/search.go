@@ -10,14 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"forage/core/passage"
 	"forage/core/rank"
 	"forage/core/scrape"
 	"forage/core/search/engine"
 )
-
-// maxReranked is how many results the cross-encoder reads.
-const maxReranked = 20
 
 // Search runs one search for the caller in ctx. If no engine or provider answers, that is an error with
 // each one's reason; an empty Response means that they found nothing.
@@ -69,6 +65,9 @@ func (p *plan) gather(answers []*answer, response *Response) (lists []rank.List,
 	for i, found := range answers {
 		v := p.variants[i]
 		if found == nil {
+			if v.own && len(p.Queries) > 1 {
+				p.warn("%q is not in the cache.", v.query.Text)
+			}
 			continue
 		}
 		if text := v.query.Text; !slices.Contains(response.Queries, text) {
@@ -124,37 +123,6 @@ func (r *Response) count(outcome Outcome) {
 	total.Latency, total.Count = max(total.Latency, outcome.Latency), total.Count+outcome.Count
 	if outcome.Failure == nil {
 		total.Failure = nil
-	}
-}
-
-func (s *Service) rerank(ctx context.Context, p *plan, results []*rank.Result, response *Response) {
-	if p.Depth == Fast || p.Depth == UltraFast {
-		response.Unranked = fmt.Sprintf("search_depth %s does not rerank.", p.Depth)
-		return
-	}
-	reranker, whyNot := s.Models.Reranker()
-	var texts []string
-	for _, result := range results[:min(len(results), maxReranked)] {
-		texts = append(texts, result.Listing())
-	}
-	switch {
-	case reranker == nil:
-		response.Unranked = whyNot
-	case len(results) == 0:
-	case p.understanding.Language != "en" || !passage.English(texts...):
-		response.Unranked = "The reranker knows only English."
-	case len(p.Queries) > 1:
-		response.Unranked = "The reranker takes one query."
-	default:
-		scores, err := reranker.Rerank(ctx, p.criteria.Queries[0], texts)
-		if err != nil {
-			response.Unranked = "The reranker failed: " + err.Error() + "."
-			p.warn("%s", response.Unranked)
-			return
-		}
-		rank.Add(results, rank.CrossEncoder, 0.8, scores)
-		rank.Sort(results)
-		response.Reranked = true
 	}
 }
 

@@ -142,7 +142,7 @@ func (f *finder) lookAround(ctx context.Context) error {
 	case err == nil:
 	case len(f.Matches) == 0:
 		known := fault.From(err)
-		return fault.New(fault.FindSimilarFailed, "the cache has nothing similar, and %s", known.Message).WithHint("%s", known.Hint).WithCause(err)
+		return fault.New(fault.FindSimilarFailed, "no similar page was found, as %s", known.Message).WithHint("%s", known.Hint).WithCause(err)
 	default:
 		f.Warnings = append(f.Warnings, "These results are from the cache alone: "+fault.From(err).Message+".")
 	}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -89,6 +90,23 @@ func TestEveryCaptureParsesToItsCountAndFirstURL(t *testing.T) {
 	}
 	if checked < 35 {
 		t.Errorf("only %d captures were checked", checked)
+	}
+}
+
+func TestSkippingMarkupChangesNoHit(t *testing.T) {
+	read := captures(t)
+	for _, name := range []string{
+		"duckduckgo/html-results.html", "bing/results.html", "bing/results-with-answers.html", "brave/results.html", "yahoo/results.html", "mojeek/results.html",
+	} {
+		quick, _ := replay(t, read, name)
+		// Spelt so, the marks at which the results begin are not found, and the whole page is parsed.
+		respell := strings.NewReplacer(`id="links"`, `id='links'`, `id="b_results"`, `id='b_results'`, `data-type="web"`, `data-type='web'`,
+			"searchCenterMiddle", "other", "results-standard", "results&#45;standard")
+		whole, _ := replay(t, func(name string) string { return respell.Replace(read(name)) }, name)
+		sameText := func(a, b engine.Hit) bool { return a.URL == b.URL && a.Title == b.Title && a.Snippet == b.Snippet }
+		if !slices.EqualFunc(quick, whole, sameText) {
+			t.Errorf("%s:\n%+v\n%+v", name, quick, whole)
+		}
 	}
 }
 

@@ -21,6 +21,8 @@ const (
 	maxSnippet = 1000
 	// onePage is the most results for which a second page is not worth a request.
 	onePage = 20
+	// shortestKey tells a secret from a placeholder, which would be found in any sentence.
+	shortestKey = 5
 )
 
 // Access is what the operator has set for one engine.
@@ -91,7 +93,7 @@ func (c *Client) Search(ctx context.Context, q Query) ([]Hit, *Failure) {
 // Explain classifies err, and takes our key out of what the other side said.
 func (c *Client) Explain(err error) *Failure {
 	failure := *FailureOf(err)
-	if c.Key != "" {
+	if len(c.Key) >= shortestKey {
 		failure.Message = strings.NewReplacer(c.Key, "[key]", url.QueryEscape(c.Key), "[key]").Replace(failure.Message)
 	}
 	failure.Message = shorten(failure.Message, maxTitle)

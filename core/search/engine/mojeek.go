@@ -22,7 +22,7 @@ var (
 	mojeekLink, mojeekSnippet = css("h2 a"), css("p.s")
 
 	mojeekLayout = &layout{
-		from: "results-standard", item: css("ul.results-standard > li"),
+		from: "results-standard", to: `class="pagination`, item: css("ul.results-standard > li"),
 		empty: css(`p:matchesOwn(^\s*No pages found)`), blocked: css(`script[src*="altcha"], altcha-widget`),
 		read: func(item *html.Node) Hit {
 			return Hit{Title: textOf(item, mojeekLink), URL: attrOf(item, mojeekLink, "href"), Snippet: textOf(item, mojeekSnippet)}
