@@ -143,6 +143,12 @@ func (tx *transaction) fail(err error) {
 	}
 }
 
+// pragma runs even after an error, since a rollback does not undo it.
+func (tx *transaction) pragma(setting string) {
+	_, err := tx.writer.Exec("PRAGMA " + setting)
+	tx.fail(err)
+}
+
 func (tx *transaction) prepare(query string) *sql.Stmt {
 	if tx.err == nil && tx.statements[query] == nil {
 		tx.statements[query], tx.err = tx.writer.Prepare(query)

@@ -102,7 +102,8 @@ func (x *exchange) renew() {
 	}
 }
 
-// reviewLeases counts those that hold, and puts the tasks of the others back.
+// reviewLeases counts those that hold, and puts the tasks of the others back. The caller's own hold even
+// if it was kept waiting, since no grant is lost on its way within a process.
 func (x *exchange) reviewLeases() {
 	type place struct {
 		job  int64
@@ -113,8 +114,9 @@ func (x *exchange) reviewLeases() {
 	x.each(func(rows *sql.Rows) error {
 		var lease place
 		var until int64
-		err := rows.Scan(&lease.job, &lease.lane, &until)
-		if until <= x.now {
+		var own bool
+		err := rows.Scan(&lease.job, &lease.lane, &until, &own)
+		if until <= x.now && !own {
 			lapsed = append(lapsed, lease)
 		} else {
 			running[lease.job]++
@@ -122,13 +124,14 @@ func (x *exchange) reviewLeases() {
 			x.wakeAt(until)
 		}
 		return err
-	}, `SELECT job, lane, until FROM leases`)
+	}, `SELECT job, lane, until, worker = ? FROM leases`, x.offer.Worker)
 	for _, job := range x.jobs {
 		job.running = running[job.n]
 	}
 	if lapsed != nil {
-		x.exec(`INSERT INTO waiting SELECT job, lane, priority, seq, key, repeat, lapses + (worker != ''), payload FROM leases WHERE until <= ?`, x.now)
-		x.exec(`DELETE FROM leases WHERE until <= ?`, x.now)
+		x.exec(`INSERT INTO waiting SELECT job, lane, priority, seq, key, repeat, lapses + (worker != ''), payload
+			FROM leases WHERE until <= ? AND worker != ?`, x.now, x.offer.Worker)
+		x.exec(`DELETE FROM leases WHERE until <= ? AND worker != ?`, x.now, x.offer.Worker)
 	}
 	for _, lease := range lapsed {
 		x.queue(lease.job, lease.lane)
@@ -136,7 +139,7 @@ func (x *exchange) reviewLeases() {
 }
 
 func (x *exchange) wakeAt(at int64) {
-	if wait := time.Duration(at-x.now) * time.Microsecond; x.grant.Wait == 0 || wait < x.grant.Wait {
+	if wait := time.Duration(at-x.now) * time.Microsecond; wait > 0 && (x.grant.Wait == 0 || wait < x.grant.Wait) {
 		x.grant.Wait = wait
 	}
 }

@@ -160,7 +160,10 @@ func (l *ledger) removeExpired() {
 		return
 	}
 	l.exec(`UPDATE usage SET bytes = bytes - (SELECT sum(bytes) FROM jobs WHERE expires_at <= ?)`, l.now)
+	// Overwriting the records would take as much free disk as they fill.
+	l.pragma(`secure_delete = FAST`)
 	l.exec(`DELETE FROM records WHERE job IN (SELECT n FROM jobs WHERE expires_at <= ?)`, l.now)
+	l.pragma(`secure_delete = ON`)
 	l.exec(`DELETE FROM errands WHERE id IN (SELECT id FROM jobs WHERE expires_at <= ?)`, l.now)
 	l.exec(`DELETE FROM jobs WHERE expires_at <= ?`, l.now)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"reflect"
-	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -85,7 +84,7 @@ func (w *FirecrawlWebhook) webhook() *durable.Webhook {
 	if w == nil {
 		return nil
 	}
-	return &durable.Webhook{Hook: webhook.Hook{URL: w.URL, Headers: w.Headers}, Events: slices.Clone(w.Events), Metadata: w.Metadata}
+	return &durable.Webhook{Hook: webhook.Hook{URL: w.URL, Headers: w.Headers}, Events: w.Events, Metadata: w.Metadata}
 }
 
 type notice struct {

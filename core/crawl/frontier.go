@@ -15,6 +15,8 @@ const (
 	offersKept = 1 << 18
 	// maxSkipsNoted bounds what one page or sitemap can add to the skips.
 	maxSkipsNoted = 1000
+	// spareLinks is how many links one page or sitemap may add beyond twice the limit.
+	spareLinks = 2000
 	// levelSpan is the priorities of one depth, among which Focus chooses.
 	levelSpan = 16
 	// Beyond manyVariants queries, a path's others wait until there is nothing else to read.
@@ -88,14 +90,15 @@ func (r *run) rank(depth int) int {
 	return depth
 }
 
-// offer puts forward the links of a page or sitemap on the host of from.
+// offer puts forward the links of the page at from, or at depth 0 those of a sitemap.
 func (s *step) offer(links []Link, from *url.URL, depth int, local bool) {
-	bounds, room, skips := s.bounds(), s.maxTasks(), 0
+	bounds, room, skips := s.bounds(), 2*s.Limit+spareLinks, 0
+	// A page need not offer itself.
+	taken := map[uint64]bool{s.key(from): depth > 0}
 	if depth > 0 {
 		room = cmp.Or(s.MaxBreadth, room)
-		links = s.byFocus(links)
 	}
-	for _, link := range links {
+	for _, link := range s.byFocus(links) {
 		if !s.isNews(link.URL, depth) {
 			continue
 		}
@@ -104,14 +107,15 @@ func (s *step) offer(links []Link, from *url.URL, depth int, local bool) {
 			continue
 		}
 		target = fetch.WithoutCredentials(target)
-		switch reason := s.reasonToSkip(target); {
+		switch key, reason := s.key(target), s.reasonToSkip(target); {
+		case taken[key]:
 		case room == 0, reason != nil && skips == maxSkipsNoted:
 			s.forget(link.URL)
 		case reason != nil:
 			skips++
-			s.record(jobs.Skip, describe(target.String(), reason, &depth, nil), s.key(target)^skipSalt)
+			s.record(jobs.Skip, describe(target.String(), reason, &depth, nil), key^skipSalt)
 		default:
-			room--
+			room, taken[key] = room-1, true
 			s.admit(target, link.Title, depth, local)
 		}
 	}

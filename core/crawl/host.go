@@ -59,7 +59,7 @@ func (r *run) hostOf(target *url.URL, local bool) *host {
 	defer r.mu.Unlock()
 	found, ok := r.hosts.Get(key)
 	if !ok {
-		found = &host{origin: &url.URL{Scheme: target.Scheme, Host: target.Host}, local: local}
+		found = &host{origin: &url.URL{Scheme: target.Scheme, Host: target.Host, Path: "/"}, local: local}
 		r.hosts.Put(key, found, 1)
 	}
 	return found
@@ -74,7 +74,7 @@ func (r *run) robotsOf(ctx context.Context, h *host) (*hostRules, error) {
 	} else if time.Since(h.failedAt) < failureLife {
 		return nil, h.failure
 	}
-	body, _, local, err := r.getFile(ctx, h.origin.JoinPath("/robots.txt"), h.local)
+	body, _, local, err := r.getFile(ctx, h.origin.JoinPath("robots.txt"), h.local)
 	refused, answered := errors.AsType[*refusal](err)
 	switch {
 	case answered && (refused.status >= http.StatusInternalServerError || refused.isThrottle()):

@@ -24,8 +24,8 @@ var pageRelations = []string{"next", "prev", "previous", "first", "last", "up", 
 
 // linksOf lists the web addresses that a page leads to, hidden menus and frames included, without
 // fragments or repeats.
-func linksOf(opened *page.Page) (links []Link) {
-	if opened == nil {
+func linksOf(opened *page.Page, withText bool) (links []Link) {
+	if opened == nil || opened.Kind == page.Plain {
 		return nil
 	}
 	root, err := opened.Tree()
@@ -40,9 +40,12 @@ func linksOf(opened *page.Page) (links []Link) {
 		}
 		address := dom.Resolve(base, reference)
 		if isWeb := strings.HasPrefix(address, "http:") || strings.HasPrefix(address, "https:"); isWeb && !seen[address] {
-			title := dom.Text(n)
-			links = append(links, Link{URL: address, Title: strings.ToValidUTF8(title[:min(len(title), maxTitleBytes)], "")})
-			size += len(address)
+			link := Link{URL: address}
+			if withText {
+				text := dom.Text(n)
+				link.Title = strings.ToValidUTF8(text[:min(len(text), maxTitleBytes)], "")
+			}
+			links, size = append(links, link), size+len(address)
 		}
 		seen[reference], seen[address] = true, true
 		return true

@@ -58,7 +58,7 @@ func (s *step) readPage(ctx context.Context) error {
 	}
 	page := Page{Result: result, RequestedURL: s.address()}
 	if page.Depth, page.Index = s.place(); s.kind != Batch {
-		page.Links = linksOf(result.Page)
+		page.Links = linksOf(result.Page, s.kind == Map || s.Focus != "")
 	}
 	if err := s.keep(ctx, page); err != nil {
 		return err
@@ -139,6 +139,9 @@ func (s *step) land(at *url.URL) {
 	root := rootOf(s.start, at).String()
 	if root != rootOf(s.start, s.start).String() {
 		s.Root = root
+	}
+	if request := s.reader.Request; !s.isOwnOrigin(at) && (len(request.Headers) > 0 || request.Proxy != "" || s.start.User != nil) {
+		s.warn("origin", "The start led to %s, which gets no headers, credentials or proxy: start there to send them.", at.Host)
 	}
 	s.note(NoteLanded, at.String())
 	s.note(NoteScope, s.bounds().String())

@@ -34,6 +34,7 @@ type Service struct {
 	manager *jobs.Manager
 	// leaving ends when a server begins to shut down. It is nil in a one-shot command.
 	leaving context.Context
+	private bool
 }
 
 // New starts nothing.
@@ -133,7 +134,7 @@ func (s *Service) Get(ctx context.Context, id string) (*Job, error) {
 // Position is a place in the list of jobs.
 type Position = jobs.Position
 
-// List returns up to count jobs that match, newest first, and where to go on if there are more.
+// List returns up to count jobs that match (all, if it is negative), newest first, and where to go on if there are more.
 func (s *Service) List(ctx context.Context, after *Position, count int, matches func(*Job) bool) (found []*Job, next *Position, err error) {
 	const batch = 200
 	for {

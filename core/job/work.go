@@ -115,18 +115,16 @@ func (s *Service) Run(ctx context.Context, order Order, answer func(context.Cont
 }
 
 // Durable reports whether the service's jobs outlast the call that runs them.
-func (s *Service) Durable() bool { return s.Limits.Lease != privateLease }
-
-// privateLease never ends, since no other worker could take over.
-const privateLease = 24 * time.Hour
+func (s *Service) Durable() bool { return !s.private }
 
 // runPrivately keeps a command's job in memory, so that it neither takes a server's work nor leaves any.
 func (s *Service) runPrivately(ctx context.Context, order Order, answer func(context.Context, *Service, *Job) error) error {
 	config := s.Config
-	config.Slots, config.Limits.Lease = max(config.Slots, 1), privateLease
+	config.Slots = max(config.Slots, 1)
 	store := jobs.NewSQLite(jobs.InMemory, config.Limits)
 	defer store.Close()
 	private := New(store, config)
+	private.private = true
 	defer private.Serve(ctx)()
 	err := private.Run(ctx, order, answer)
 	for deadline := time.Now().Add(lastNotices); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {

@@ -113,6 +113,8 @@ func (in *CrawlInput) spec() (spec crawl.Spec, err error) {
 		IgnoreRobots: in.IgnoreRobots, Agent: in.RobotsUserAgent, Delay: milliseconds(in.DelayMs), Concurrency: in.Concurrency,
 	}
 	switch {
+	case in.Strategy == "map" && in.ExtractLinks:
+		return spec, fault.New(fault.InvalidInput, "strategy map lists URLs, and extract_links needs pages").WithHint("Use bfs, with include_full_markdown false.")
 	case in.Strategy == "sitemap" && in.Sitemap == "skip":
 		return spec, fault.New(fault.InvalidInput, "strategy is sitemap, but sitemap is skip")
 	case in.Sitemap == "only":

@@ -28,12 +28,10 @@ local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
 local PREFIX = 'forage:jobs:'
 local ACTIVE, ALL, EXPIRY, SIZES = PREFIX .. 'active', PREFIX .. 'all', PREFIX .. 'expiry', PREFIX .. 'sizes'
-local LEASES, WORKERS, ERRANDS = PREFIX .. 'leases', PREFIX .. 'workers', PREFIX .. 'errands'
+local LEASES, ERRANDS = PREFIX .. 'leases', PREFIX .. 'errands'
 local WORK_KEYS = { 'spec', 'seen', 'tasks', 'waiting', 'queues', 'paces' }
 local KEPT_KEYS = { 'job', 'records0', 'records1', 'records2', 'errand' }
 local COUNTS = { 'limit', 'max_tasks', 'concurrency', 'done', 'failed', 'skipped', 'found', 'aside', 'open', 'served' }
-local OUTCOMES = { [0] = 'done', 'failed', 'skipped' }
-local SKIP = 2
 -- A job that no worker touches for this long is forgotten.
 local IDLE_LIFE = 30 * 86400000 + limits.retention
 

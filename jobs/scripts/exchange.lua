@@ -1,5 +1,8 @@
 -- A worker's exchange: the twin of sqlite_exchange.go. It follows common.lua.
 
+local WORKERS = PREFIX .. 'workers'
+local OUTCOMES = { [0] = 'done', 'failed', 'skipped' }
+local SKIP = 2
 -- A worker calls at least once a second.
 local WORKER_LIFE = 2500
 
