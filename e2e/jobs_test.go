@@ -212,7 +212,7 @@ func TestWebhooksAreSignedRetriedAndSurviveARestart(t *testing.T) {
 }
 
 func TestJobsExpireAndAFullBudgetRecovers(t *testing.T) {
-	onBothStores(t, func(t *testing.T, forage server) {
+	onBothStores(t, func(_ *testing.T, forage server) {
 		maze := harness.NewMaze(100, 0)
 		defer maze.Close()
 		full := forage.finished(forage.crawl(maze.URL, "async", true, "max_pages", 100)).

@@ -204,7 +204,7 @@ func (r *Redis) List(ctx context.Context, owner string, after *Position, count i
 		before = fmt.Sprintf("%s%016d:%s", prefix, after.CreatedAt.UnixMicro(), after.ID)
 	}
 	for len(jobs) < count {
-		entries, err := r.client.ZRevRangeByLex(ctx, keyPrefix+"all", &redis.ZRangeBy{Min: "[" + prefix, Max: "(" + before, Count: int64(count - len(jobs))}).Result()
+		entries, err := r.client.Do(ctx, "ZRANGE", keyPrefix+"all", "("+before, "["+prefix, "BYLEX", "REV", "LIMIT", 0, count-len(jobs)).StringSlice()
 		if err != nil || len(entries) == 0 {
 			return jobs, redisError(err)
 		}

@@ -39,12 +39,12 @@ type entry struct {
 	Listed int      `json:"s,omitempty"`
 }
 
+// role is what a task does with its URL. The zero value reads a page.
 type role int
 
 const (
-	asPage role = iota
 	// asStart has no URL of its own, as the spec's may have credentials.
-	asStart
+	asStart role = iota + 1
 	// asLinks reads a page again, only to follow its links.
 	asLinks
 	asSitemapSearch

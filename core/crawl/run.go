@@ -96,7 +96,7 @@ func (r *run) handle(ctx context.Context, claim jobs.Claim) jobs.Report {
 		s.Role = asLinks
 	}
 	if s.target = r.start; err == nil && s.Role != asStart {
-		s.target, err = r.parse(s.entry.URL)
+		s.target, err = r.parse(s.URL)
 	}
 	if err == nil && claim.Lapses > maxLapses {
 		err = fault.New(fault.ContentTooComplex, "%d workers stopped while they read this page", claim.Lapses)
@@ -164,7 +164,7 @@ func (s *step) warn(topic, format string, args ...any) {
 // address is the task's URL as it may be shown.
 func (s *step) address() string {
 	if s.kind == Batch || s.target == nil {
-		return fetch.Redact(s.entry.URL)
+		return fetch.Redact(s.URL)
 	}
 	return fetch.WithoutCredentials(s.target).String()
 }

@@ -60,14 +60,14 @@ func (s *step) searchSitemaps(ctx context.Context) error {
 		s.report.Again = s.encode()
 		return nil
 	}
-	switch {
-	case s.Sources == SitemapOnly:
+	switch s.Sources {
+	case SitemapOnly:
 		s.warn("no-sitemap", "The site has no sitemap.")
-	case s.Sources == SitemapElseLinks:
+	case SitemapElseLinks:
 		s.warn("no-sitemap", "The site has no sitemap, so links were followed.")
 		fallthrough
-	case s.Sources == SitemapAndStart:
-		again := entry{URL: s.entry.URL, Role: asLinks, Local: s.Local, Root: s.Root, NoSitemap: true}
+	case SitemapAndStart:
+		again := entry{URL: s.URL, Role: asLinks, Local: s.Local, Root: s.Root, NoSitemap: true}
 		s.report.Tasks = append(s.report.Tasks, jobs.Task{Key: linksSalt, Lane: s.target.Host, Payload: again.encode(), Aside: true})
 	}
 	return nil

@@ -52,7 +52,7 @@ const (
 	SitemapAndStart
 )
 
-// Unlimited, as MaxDepth, follows links however far.
+// Unlimited is the MaxDepth that follows links however far.
 const Unlimited = -1
 
 // Spec is what to read. It may hold secrets.

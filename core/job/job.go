@@ -39,7 +39,7 @@ const (
 	Skip    = jobs.Skip
 )
 
-// WarningNote, followed by a topic, names a note that callers get as a warning.
+// WarningNote begins the name of each note that callers get as a warning.
 const WarningNote = "warning:"
 
 // Kind makes the handler of one job from the Spec of its Order.
