@@ -30,7 +30,7 @@ def main(port: int, mocks: dict[str, str]) -> None:
     for engine in (Duckduckgo, Brave, Mojeek):
         engine.search_url = mocks[engine.name] + "/search"
         ENGINES["text"][engine.name] = engine
-    app.add_api_route("/library", time_library, methods=["POST"])
+    app.add_api_route("/search/text/library", time_library, methods=["POST"])
     uvicorn.run(app, host="127.0.0.1", port=port, log_level="error")
 
 

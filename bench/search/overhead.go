@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"forage/bench/proc"
 	"forage/core/search/searchtest"
 	"forage/e2e/harness"
 )
@@ -39,12 +40,13 @@ func (b *bench) overhead() error {
 		return err
 	}
 	defer func() { _ = server.Stop() }()
-	peer, stopPeer, err := b.startPeer(engines)
+	ddgs, stopPeer, err := b.startPeer(engines)
 	if err != nil {
 		return err
 	}
 	defer stopPeer()
-	if err := b.compare("small pages", engines, server.URL, peer); err != nil || os.Getenv("EVAL_DATA_DIR") == "" {
+	forage := service{server.URL + "/v1/search", server.Process.Pid}
+	if err := b.compare("small pages", engines, forage, ddgs); err != nil || os.Getenv("EVAL_DATA_DIR") == "" {
 		return err
 	}
 	for _, engine := range engines {
@@ -54,25 +56,24 @@ func (b *bench) overhead() error {
 		}
 		engine.Reply(http.StatusOK, string(page), "Content-Type", "text/html; charset=utf-8")
 	}
-	return b.compare("captured pages", engines, server.URL, peer)
+	return b.compare("captured pages", engines, forage, ddgs)
 }
 
 // compare takes turns, so that both meet the same noise. Every query is new, and nothing is cached.
-func (b *bench) compare(name string, engines []*searchtest.Engine, forage, peer string) error {
+func (b *bench) compare(name string, engines []*searchtest.Engine, forage, ddgs service) error {
 	var floor, ours, served, library []time.Duration
 	for i := range warmups + b.rounds {
-		request := map[string]any{"query": fmt.Sprint(topic, " ", name, " ", i), "max_results": 20, "search_depth": "fast"}
+		request := newRequest(name, i)
 		floor = append(floor, download(engines))
-		found, took, err := timed(forage+"/v1/search", request)
+		found, took, err := timed(forage.url, request)
 		if ours = append(ours, took); err != nil || len(found.EnginesUsed) != len(engines) {
 			return errors.Join(err, fmt.Errorf("forage used only %v", found.EnginesUsed))
 		}
-		if peer == "" {
+		if ddgs.url == "" {
 			continue
 		}
-		request["backend"] = "duckduckgo,brave,mojeek"
-		_, took, err = timed(peer+"/search/text", request)
-		found, _, libraryErr := timed(peer+"/library", request)
+		_, took, err = timed(ddgs.url, request)
+		found, _, libraryErr := timed(ddgs.url+"/library", request)
 		if err = errors.Join(err, libraryErr); err != nil {
 			return err
 		}
@@ -83,13 +84,42 @@ func (b *bench) compare(name string, engines []*searchtest.Engine, forage, peer 
 	}
 	own := overhead(ours)
 	b.report(own < 10*time.Millisecond, "%s: our overhead is %s over REST (target 10ms)", name, own)
-	if peer != "" {
+	if ddgs.url != "" {
 		b.report(5*own <= overhead(served), "%s: ddgs's is %s over its REST API, %.1f times ours (target 5)",
 			name, overhead(served), float64(overhead(served))/float64(own))
 		fmt.Printf("       %s: ddgs's is %s as a warm library call with no server, %.1f times ours over REST\n",
 			name, overhead(library), float64(overhead(library))/float64(own))
+		ourCPU, err := b.cpuPerSearch(forage, name)
+		peerCPU, peerErr := b.cpuPerSearch(ddgs, name)
+		fmt.Printf("       %s: CPU time for a search over REST is %s for us and %s for ddgs, %.1f times ours\n",
+			name, ourCPU, peerCPU, float64(peerCPU)/float64(ourCPU))
+		return errors.Join(err, peerErr)
 	}
 	return nil
+}
+
+// service is a running server, and its route for searches.
+type service struct {
+	url string
+	pid int
+}
+
+// newRequest suits both servers, as each ignores the other's field.
+func newRequest(name string, number int) map[string]any {
+	return map[string]any{
+		"query": fmt.Sprint(topic, " ", name, " ", number), "max_results": 20, "search_depth": "fast", "backend": "duckduckgo,brave,mojeek",
+	}
+}
+
+// cpuPerSearch holds on a busy machine too. It includes writing our cache, which no caller waits for.
+func (b *bench) cpuPerSearch(server service, name string) (time.Duration, error) {
+	before := proc.TreeCPU(server.pid, 0)
+	for i := range b.rounds {
+		if _, _, err := timed(server.url, newRequest(name+" again", i)); err != nil {
+			return 0, err
+		}
+	}
+	return (proc.TreeCPU(server.pid, 0) - before) / time.Duration(b.rounds), nil
 }
 
 func median(times []time.Duration) time.Duration {
@@ -113,13 +143,13 @@ func download(engines []*searchtest.Engine) time.Duration {
 }
 
 // startPeer returns an empty URL if there is no Python to run.
-func (b *bench) startPeer(engines []*searchtest.Engine) (url string, stop func(), err error) {
+func (b *bench) startPeer(engines []*searchtest.Engine) (peer service, stop func(), err error) {
 	if b.python == "" {
-		return "", func() {}, nil
+		return peer, func() {}, nil
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return "", nil, err
+		return peer, nil, err
 	}
 	listener.Close()
 	address := listener.Addr().(*net.TCPAddr)
@@ -129,7 +159,7 @@ func (b *bench) startPeer(engines []*searchtest.Engine) (url string, stop func()
 	}
 	command.Env, command.Stderr = []string{"NO_PROXY=*"}, os.Stderr
 	if err := command.Start(); err != nil {
-		return "", nil, err
+		return peer, nil, err
 	}
 	stop = func() {
 		_ = command.Process.Kill()
@@ -137,10 +167,10 @@ func (b *bench) startPeer(engines []*searchtest.Engine) (url string, stop func()
 	}
 	for range 600 {
 		if connection, err := net.Dial("tcp", address.String()); err == nil {
-			return "http://" + address.String(), stop, connection.Close()
+			return service{"http://" + address.String() + "/search/text", command.Process.Pid}, stop, connection.Close()
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
 	stop()
-	return "", nil, errors.New("ddgs did not start")
+	return peer, nil, errors.New("ddgs did not start")
 }

@@ -53,7 +53,7 @@ type vote struct {
 
 // Fuse merges the hits that are one page, in the order of their first mention.
 func Fuse(lists []List) (results []*Result) {
-	byKey := map[string]*Result{}
+	byFoldedKey := map[string][]*Result{}
 	for _, list := range lists {
 		listed := map[*Result]bool{}
 		for i, hit := range list.Hits {
@@ -63,10 +63,11 @@ func Fuse(lists []List) (results []*Result) {
 				continue
 			}
 			key := Key(cmp.Or(hit.Image, hit.URL))
-			result := byKey[key]
+			folded := strings.ToLower(key)
+			result := samePage(byFoldedKey[folded], key, hit.Title, listed)
 			if result == nil {
 				result = &Result{Hit: hit, Key: key, Address: address}
-				byKey[key], results = result, append(results, result)
+				byFoldedKey[folded], results = append(byFoldedKey[folded], result), append(results, result)
 			}
 			if !listed[result] {
 				listed[result] = true
@@ -82,6 +83,20 @@ func Fuse(lists []List) (results []*Result) {
 		}
 	}
 	return results
+}
+
+// samePage picks among the results whose keys differ at most in letter case. Some servers ignore case, so two
+// engines' spellings with one title are one page; an engine that lists both knows them to be two.
+func samePage(alike []*Result, key, title string, listed map[*Result]bool) (same *Result) {
+	for _, result := range alike {
+		if result.Key == key {
+			return result
+		}
+		if !listed[result] && (strings.HasPrefix(title, result.Title) || strings.HasPrefix(result.Title, title)) {
+			same = result
+		}
+	}
+	return same
 }
 
 func (r *Result) merge(hit engine.Hit, address *url.URL) {

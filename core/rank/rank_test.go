@@ -39,6 +39,16 @@ func TestKeyJoinsOnlySpellingsOfOnePage(t *testing.T) {
 	}
 }
 
+func TestLetterCaseJoinsOnlyWhatHasOneTitle(t *testing.T) {
+	results := Fuse([]List{
+		{Engine: "a", Hits: []engine.Hit{{Title: "Tutorial", URL: "https://a.example/js"}, {Title: "Red", URL: "https://a.example/red"}, {Title: "Red", URL: "https://a.example/RED"}}},
+		{Engine: "b", Hits: []engine.Hit{{Title: "Tutorial - A", URL: "https://a.example/Js"}, {Title: "Other", URL: "https://a.example/Red"}}},
+	})
+	if len(results) != 4 || len(results[0].Engines) != 2 {
+		t.Errorf("%d results, the first from %v", len(results), results[0].Engines)
+	}
+}
+
 func TestTiersCannotBeClaimedByAName(t *testing.T) {
 	for host, want := range map[string]Tier{
 		"www.nasa.gov": Official, "www.gov.uk": Official, "cam.ac.uk": Official, "docs.python.org": Official, "github.com": Official,
