@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"forage/core/models"
@@ -15,7 +16,7 @@ const (
 	maxReranked = 20
 	// rerankPatience is how long an overloaded model is waited for before words rank alone.
 	rerankPatience = 10 * time.Second
-	rerankWeight   = 0.8
+	rerankWeight   = 1.5
 )
 
 func (s *Service) rerank(ctx context.Context, p *plan, results []*rank.Result, response *Response) {
@@ -75,8 +76,11 @@ func crossEncode(ctx context.Context, reranker models.Reranker, queries, texts [
 			return nil, err
 		}
 		for k, i := range places {
-			scores[i] = found[k]
+			scores[i] = spread(found[k])
 		}
 	}
 	return scores, nil
 }
+
+// spread keeps apart the model's scores, which crowd at 0 and 1.
+func spread(score float64) float64 { return 1 / (1 + math.Pow(1/score-1, 0.25)) }

@@ -26,7 +26,7 @@ var (
 	braveLink, braveTitle, braveSnippet = css("a:has(div.title)"), css("div.title"), css("div.content, .snippet-description")
 
 	braveLayout = &layout{
-		from: `data-type="web"`, to: "</main", item: css(`div.snippet[data-type="web"]`),
+		from: `data-type="web"`, to: "</main", sibling: `data-pos="`, item: css(`div.snippet[data-type="web"]`),
 		empty: css("#bad-results-info-banner, #no-results, .no-results"), blocked: css(`.captcha-wrapper, #pow-captcha, form[action*="captcha"]`),
 		read: func(item *html.Node) Hit {
 			link := attrOf(item, braveLink, "href")

@@ -18,7 +18,9 @@ type layout struct {
 	// from and to are text at which the results begin, and before which they end. They only spare
 	// parsing the rest, which is most of a page: when they fail, all of it is read.
 	from, to string
-	item     cascadia.Selector
+	// sibling, if set, is text in the opening tag of every block among the results. Only those with from are kept.
+	sibling string
+	item    cascadia.Selector
 	// read returns a hit without a URL for an advertisement.
 	read           func(item *html.Node) Hit
 	empty, blocked cascadia.Selector
@@ -72,15 +74,28 @@ func (l *layout) region(body []byte) []byte {
 	if end := bytes.Index(body, []byte(l.to)); l.to != "" && end > 0 {
 		body = body[:end]
 	}
-	return slim(body)
+	if l.sibling == "" {
+		return slim(make([]byte, 0, len(body)/2), body)
+	}
+	kept := make([]byte, 0, len(body)/3)
+	for len(body) > 0 {
+		end, opened := len(body), bytes.IndexByte(body, '>')+1
+		if next := bytes.Index(body[opened:], []byte(l.sibling)); next >= 0 {
+			end = max(opened, 1, bytes.LastIndexByte(body[:opened+next], '<'))
+		}
+		if bytes.Contains(body[:end], []byte(l.from)) {
+			kept = slim(kept, body[:end])
+		}
+		body = body[end:]
+	}
+	return kept
 }
 
 // ballast is markup that no layout with a region reads, as how it opens and how it ends.
 var ballast = [][2]string{{"<!--", "-->"}, {"<svg", "</svg"}, {"<img ", ""}, {"<img\n", ""}, {"<link ", ""}, {"<script", "</script"}, {"<style", "</style"}}
 
-// slim drops the ballast and the indentation, which are most of the parser's work.
-func slim(markup []byte) []byte {
-	kept := make([]byte, 0, len(markup)/2)
+// slim appends markup less its ballast and indentation, which are most of the parser's work.
+func slim(kept, markup []byte) []byte {
 	for len(markup) > 0 {
 		markup = afterBallast(markup)
 		end := len(markup)
