@@ -92,6 +92,9 @@ func (w *worker) run(ctx context.Context) {
 		case report := <-w.finished:
 			w.collect(report)
 		case <-work:
+			if len(w.running) == w.crew.Slots {
+				continue
+			}
 		case <-timer.C:
 		case <-ctx.Done():
 			continue
