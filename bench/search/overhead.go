@@ -119,7 +119,7 @@ func (b *bench) cpuPerSearch(server service, name string) (time.Duration, error)
 			return 0, err
 		}
 	}
-	return (proc.TreeCPU(server.pid, 0) - before) / time.Duration(b.rounds), nil
+	return ((proc.TreeCPU(server.pid, 0) - before) / time.Duration(b.rounds)).Round(10 * time.Microsecond), nil
 }
 
 func median(times []time.Duration) time.Duration {
