@@ -3,7 +3,7 @@
 import zlib
 
 import numpy as np
-from scipy import sparse  # type: ignore[import-untyped]
+from scipy import sparse
 
 from dump import Array, Dump
 from modelfile import empty_model

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse, special  # type: ignore[import-untyped]
+from scipy import optimize, sparse, special
 
 from data import Bags, Data, starts
 from dump import Array

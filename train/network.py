@@ -1,7 +1,7 @@
 """A perceptron with one hidden layer, over the same features as the trees."""
 
 import numpy as np
-from scipy import special  # type: ignore[import-untyped]
+from scipy import special
 
 from dump import Array
 from modelfile import HIDDEN_UNITS, encode_network

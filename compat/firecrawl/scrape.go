@@ -114,7 +114,7 @@ func (j *job) document(sourceURL string, result *scrape.Result) (*FirecrawlDocum
 		var err error
 		switch name {
 		case "markdown":
-			document.Markdown = &rendering.Content
+			document.Markdown = new(rendering.Titled())
 		case "links":
 			document.Links = new(append([]string{}, rendering.Links...))
 		case "images":
@@ -152,7 +152,7 @@ func (j *job) cleanedHTML(result *scrape.Result) (*string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &rendering.Content, nil
+	return new(rendering.Titled()), nil
 }
 
 func attributesOf(result *scrape.Result, selectors []FirecrawlAttributeSelector) (*[]FirecrawlAttribute, error) {

@@ -26,6 +26,8 @@ type Options struct {
 	Meta *metadata.Metadata
 	// IncludeReplies keeps readers' comments under an article.
 	IncludeReplies bool
+	// KeepHeadline keeps an article's headline even where it only repeats the title.
+	KeepHeadline bool
 }
 
 // Selection is everything below Root but the nodes in Omit.
@@ -35,6 +37,8 @@ type Selection struct {
 	Omit dom.Omitted
 	// PageType is one of model.PageTypes. Visible leaves it empty.
 	PageType string
+	// Headline is the h1 that was left out because the page's title says the same, or nil.
+	Headline *html.Node
 }
 
 // Model selects main content. It is safe for concurrent use.
@@ -101,7 +105,12 @@ func (m *Model) Main(root *html.Node, opts Options) Selection {
 		selection.PageType = pageType
 		return selection
 	}
-	return Selection{Root: root, Omit: c.omitted(hidden), PageType: c.scorer.PageType}
+	selection := Selection{Root: root, PageType: c.scorer.PageType}
+	if !opts.KeepHeadline {
+		selection.Headline = c.liftHeadline(opts.Meta.Title)
+	}
+	selection.Omit = c.omitted(hidden)
+	return selection
 }
 
 // Visible selects all that a visitor can see or open.

@@ -128,16 +128,24 @@ func TestANameAloneRemovesNoProse(t *testing.T) {
 }
 
 func TestTemplatedArticleKeepsItsPartsWhole(t *testing.T) {
-	content := paragraphs(harbour, trade, decline) + `<figure><img src="https://x.test/quay.jpg"><figcaption>Photo: Getty Images</figcaption></figure>
+	content := paragraphs(harbour, trade, decline) + `<figure><img src="https://x.test/quay.jpg"><figcaption>The quay in 1912</figcaption></figure>
 <h2>Share</h2><p>Each merchant house held a share of the wharf, in proportion to the tonnage that it had landed in the year before.</p>
 <table><tr><th>Year</th><th>Ships</th></tr><tr><td>1912</td><td><a href="/s">Log in</a></td></tr></table><hr><img src="https://x.test/map.png">
 <ul><li>Wool was pressed into bales on the quay, and loaded by steam crane.</li><li><a href="/t">Timber</a></li></ul>
 <div><math display="block"><mi>q</mi><mo>=</mo><mn>77</mn></math></div><pre>tail -f log</pre><div class="ad"><img src="https://x.test/buy.gif"></div>
 <p>The last crane was taken down in 1974, and its boiler now stands outside the museum on the north side of the square.</p>
 <h3>Related articles</h3><ul class="related-posts"><li><a href="/x">The ferry that never sailed</a></li><li><a href="/y">A winter of storms</a></li></ul>`
-	requireOnly(t, mainOf(t, template("How the port grew", content), extract.Options{}),
-		[]string{"# How the port grew", harbour, "quay.jpg", "Getty", "## Share", "1912", "Log in", "map.png", "Timber", "77", "tail -f log", "last crane"},
+	requireOnly(t, mainOf(t, template("How the port grew", content), extract.Options{KeepHeadline: true}),
+		[]string{"# How the port grew", harbour, "quay.jpg", "The quay in", "## Share", "1912", "Log in", "map.png", "Timber", "77", "tail -f log", "last crane"},
 		[]string{"politics", "Most read", "lighthouse", "Related articles", "never sailed", "buy.gif", "All rights"})
+}
+
+func TestAnArticlesHeadlineIsGivenApartWhenItIsTheTitle(t *testing.T) {
+	selection := extract.Main(parse(t, []byte(template("How the port grew", paragraphs(harbour, trade, decline)))), extract.Options{})
+	requireOnly(t, render(t, selection), []string{harbour}, []string{"How the port grew"})
+	if selection.Headline == nil || dom.Text(selection.Headline) != "How the port grew" {
+		t.Errorf("the headline is %v", selection.Headline)
+	}
 }
 
 func TestRepliesAreKeptOnRequestAndOnForums(t *testing.T) {

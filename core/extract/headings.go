@@ -1,8 +1,12 @@
 package extract
 
 import (
+	"strings"
+
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"forage/core/dom"
 	"forage/core/extract/outline"
 )
 
@@ -98,4 +102,20 @@ func (c *chooser) keepHeadline() {
 	if 2*c.before[headline].keptWords < c.all().keptWords {
 		c.keep[headline] = true
 	}
+}
+
+// liftHeadline takes an article's headline out of its body if that is the title, which callers get
+// beside the content. On other pages the h1 is part of what the page says.
+func (c *chooser) liftHeadline(title string) *html.Node {
+	headline := c.scorer.Headline
+	if c.plain || c.scorer.PageType != "article" || !c.isKept(headline) || c.all().keptBlocks == 1 {
+		return nil
+	}
+	box := &c.page.Elements[c.page.Blocks[headline].Box]
+	if box.Tag != outline.H1 || box.Blocks.Len() != 1 || !strings.EqualFold(dom.Text(box.Node), title) {
+		return nil
+	}
+	c.keep[headline] = false
+	c.tally()
+	return box.Node
 }

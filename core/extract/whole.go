@@ -1,8 +1,13 @@
 package extract
 
 import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"forage/core/dom"
 	"forage/core/extract/outline"
 	"forage/core/table"
 )
@@ -27,12 +32,24 @@ func (c *chooser) keepWhole() {
 }
 
 // illustratesContent reports whether a figure stands within kept text. One that follows the headline
-// or ends the text is left to the model, as is one that links elsewhere.
+// or ends the text is left to the model, as are one that links elsewhere and a credited photo.
 func (c *chooser) illustratesContent(figure *outline.Element) bool {
 	const leadWords = 60
 	sum := c.within(figure.Blocks)
 	return c.isKept(figure.Blocks.Start-1) && c.isKept(figure.Blocks.End) &&
-		(c.plain || c.before[figure.Blocks.Start].keptProse > leadWords) && 2*sum.linkWords <= sum.words && figure.Within&chrome == 0
+		(c.plain || c.before[figure.Blocks.Start].keptProse > leadWords) && 2*sum.linkWords <= sum.words && figure.Within&chrome == 0 &&
+		(c.plain || !isCreditedPhoto(figure.Node))
+}
+
+// photoCredits mark the stock and agency pictures that decorate an article.
+var photoCredits = []string{
+	"©", "photo:", "photo by", "photograph:", "photograph by", "credit:", "photo credit", "image:", "foto:", "bild:", "фото:",
+	"getty", "reuters", "afp", "ap photo", "/ap", "dpa", "shutterstock", "istock", "unsplash", "alamy",
+}
+
+func isCreditedPhoto(figure *html.Node) bool {
+	caption := strings.ToLower(dom.Text(figure))
+	return slices.ContainsFunc(photoCredits, func(credit string) bool { return strings.Contains(caption, credit) })
 }
 
 func (c *chooser) isIndivisible(element int32) bool {

@@ -36,12 +36,22 @@ type Rendering struct {
 	PageType  string             `json:"page_type,omitempty"`
 	PageCount int                `json:"page_count,omitempty"`
 	Warnings  []string           `json:"warnings,omitempty"`
+	// Headline is an article's h1, in the view's format, when the content lacks it because it is the title.
+	Headline string `json:"headline,omitempty"`
 	// HasDataImages reports that the options for data: images would make a difference.
 	HasDataImages bool `json:"has_data_images,omitempty"`
 	// SectionMissing reports that the view named a section which the page lacks. Outline is then the page's.
 	SectionMissing bool `json:"-"`
 
 	lastWindow atomic.Pointer[Window]
+}
+
+// Titled is the content under its headline, for readers who are not given the title apart.
+func (r *Rendering) Titled() string {
+	if r.Headline == "" {
+		return r.Content
+	}
+	return r.Headline + "\n\n" + r.Content
 }
 
 // Render writes the page as view asks.
@@ -82,6 +92,13 @@ func (p *Page) Render(view View) (*Rendering, error) {
 	rendering.Content, rendering.Links, rendering.Images = result.Content, result.Links, result.Images
 	rendering.Outline, rendering.Words, rendering.PageType = outline(result.Headings), result.Words, selection.PageType
 	rendering.HasDataImages = result.HasDataImages
+	if selection.Headline != nil {
+		headline, err := markdown.Render(selection.Headline, markdown.Options{Format: view.Format, Base: options.Base, RemoveImages: true})
+		if err != nil {
+			return nil, err
+		}
+		rendering.Headline, rendering.Outline = headline.Content, append(outline(headline.Headings), rendering.Outline...)
+	}
 	return rendering, nil
 }
 
@@ -134,7 +151,10 @@ func (p *Page) choose(root *html.Node, view View, rendering *Rendering) (extract
 	case view.WholePage || view.Include != nil:
 		selection = extract.Visible(root)
 	default:
-		selection = p.selectMain(root, extract.Options{URL: p.URL, Meta: p.Meta, IncludeReplies: view.IncludeReplies})
+		selection = p.selectMain(root, extract.Options{
+			URL: p.URL, Meta: p.Meta, IncludeReplies: view.IncludeReplies,
+			KeepHeadline: view.Section != "",
+		})
 	}
 	if selection.Omit == nil {
 		selection.Omit = dom.Omitted{}
@@ -148,6 +168,11 @@ func (p *Page) choose(root *html.Node, view View, rendering *Rendering) (extract
 	}
 	excluded, err := view.Exclude.Match(selection.Root)
 	maps.Copy(selection.Omit, excluded)
+	for n := selection.Headline; n != nil; n = n.Parent {
+		if excluded[n] {
+			selection.Headline = nil
+		}
+	}
 	return selection, err
 }
 

@@ -33,6 +33,9 @@ type Window struct {
 	caps Caps
 }
 
+// IsFirst reports whether the window begins the content.
+func (w *Window) IsFirst() bool { return w.caps.Offset == 0 }
+
 // Window cuts the content. It remembers its last answer, as a cached page is asked the same again.
 func (r *Rendering) Window(caps Caps) (*Window, error) {
 	if last := r.lastWindow.Load(); last != nil && last.caps == caps {

@@ -83,7 +83,7 @@ func (s *Service) reopen(ctx context.Context, entry *cache.Entry) (*page.Page, [
 // render gives entry the default view of opened.
 func (s *Service) render(entry *cache.Entry, opened *page.Page) (err error) {
 	if entry.Rendering, err = opened.Render(page.View{}); err == nil {
-		entry.ContentHash, entry.Renderer = contentHash(entry.Rendering.Content), s.Renderer
+		entry.ContentHash, entry.Renderer = contentHash(entry.Rendering.Titled()), s.Renderer
 	}
 	return err
 }

@@ -28,10 +28,10 @@ func compare(previous, current *cache.Entry) *Change {
 		return change
 	}
 	surplus := map[string]int{}
-	for line := range strings.Lines(current.Rendering.Content) {
+	for line := range strings.Lines(current.Rendering.Titled()) {
 		surplus[strings.TrimSpace(line)]++
 	}
-	for line := range strings.Lines(previous.Rendering.Content) {
+	for line := range strings.Lines(previous.Rendering.Titled()) {
 		surplus[strings.TrimSpace(line)]--
 	}
 	delete(surplus, "")

@@ -35,7 +35,7 @@ type FetchedPage struct {
 	Stale       bool   `json:"stale,omitempty" doc:"The copy is older than max_age; only with mode cache."`
 	Revalidated bool   `json:"revalidated,omitempty" doc:"The site has just confirmed the cached copy."`
 
-	ContentHash  string `json:"content_hash" doc:"The SHA-256 of the page's default markdown, whatever was asked for."`
+	ContentHash  string `json:"content_hash" doc:"The SHA-256 of the page's default markdown under its headline, whatever was asked for."`
 	Changed      *bool  `json:"changed,omitempty" doc:"Set when the site was asked and an earlier copy was cached."`
 	PreviousHash string `json:"previous_hash,omitempty"`
 	DiffSummary  string `json:"diff_summary,omitempty"`
@@ -44,6 +44,9 @@ type FetchedPage struct {
 	ActionResults []ActionResult `json:"action_results,omitempty"`
 	Quotations
 	Outcome
+
+	// headline is for a terminal, which is not shown the title.
+	headline string
 }
 
 // PageMetadata is what a page says about itself. A field that it does not give is absent.
@@ -75,6 +78,9 @@ func newFetchedPage(result *scrape.Result, window *page.Window, askedSection boo
 		TotalChars: window.TotalChars, Truncated: window.Next > 0, NextOffset: window.Next,
 		Cached: result.Method == scrape.FromCache, Stale: result.Stale, Revalidated: result.Revalidated, ContentHash: result.ContentHash,
 		Screenshot: base64Of(result.Screenshot), ActionResults: actionResults(result.Actions),
+	}
+	if rendering.Headline != "" && window.IsFirst() {
+		fetched.headline = rendering.Headline + "\n\n"
 	}
 	if askedSection {
 		fetched.Metadata.SectionMatched = new(!rendering.SectionMissing)
@@ -128,7 +134,7 @@ func (f *FetchedPage) wrapAsJSON(rendering *page.Rendering) error {
 		Metadata PageMetadata `json:"metadata"`
 		Content  string       `json:"content"`
 	}{f.URL, f.Title, f.Metadata, f.Markdown})
-	f.Markdown = strings.TrimSpace(document.String())
+	f.Markdown, f.headline = strings.TrimSpace(document.String()), ""
 	return err
 }
 
@@ -144,7 +150,7 @@ func (f *FetchedPage) Readable() (text string, notes []string, failed bool) {
 	if f.Screenshot != "" || f.ActionResults != nil {
 		notes = append(notes, "Screenshots and the results of actions are in the output of --json.")
 	}
-	return f.readable(f.Markdown), notes, f.HTTPStatus >= http.StatusBadRequest
+	return f.readable(f.headline + f.Markdown), notes, f.HTTPStatus >= http.StatusBadRequest
 }
 
 func base64Of(file *scrape.File) string {
