@@ -95,7 +95,10 @@ func TestSearchReadsThroughAHostedReader(t *testing.T) {
 	hosted, addresses := mockEngines(t, "firecrawl")
 	engines[0].List(hit{Title: "Tides", URL: "https://example.com/tides", Snippet: "Tides."})
 	hosted[0].Reply(http.StatusOK, `{"success":true,"data":{"markdown":"The moon pulls the tides twice a day.","metadata":{"statusCode":200}}}`)
-	start(t, append(settings, addresses[0], "FORAGE_FIRECRAWL_API_KEY=k")...).search("tides").
+	forage := start(t, append(settings, addresses[0], "FORAGE_FIRECRAWL_API_KEY=k")...)
+	forage.fetch("https://example.com/tides").is("fetch_method", "firecrawl", "attempts.0.error_reason", "offline").has("markdown", "The moon pulls")
+	forage.fetch("https://example.com/tides", "source", "forage").fails(400, "offline")
+	forage.search("tides").
 		has("results.0.markdown_content", "The moon pulls").is("results.0.fetch_attempts.0.error_reason", "offline", "results.0.fetch_attempts.1.provider", "firecrawl")
 }
 

@@ -17,7 +17,11 @@ import (
 	"github.com/spf13/pflag"
 )
 
-const variablePrefix = "FORAGE_"
+const (
+	variablePrefix = "FORAGE_"
+	// settingAnnotation tells a setting's flag from a tool's option of the same name.
+	settingAnnotation = "setting"
+)
 
 // Setting is the declaration of one setting.
 type Setting struct {
@@ -45,7 +49,8 @@ func All() (all []Setting) {
 // AddFlags gives a command the flags of the settings.
 func AddFlags(flags *pflag.FlagSet, forServer bool) {
 	for _, setting := range All() {
-		if setting.Secret || (setting.ServerOnly && !forServer) {
+		// A tool's own option keeps its name.
+		if setting.Secret || (setting.ServerOnly && !forServer) || flags.Lookup(setting.Name) != nil {
 			continue
 		}
 		if setting.field.Type.Kind() == reflect.Bool {
@@ -54,7 +59,8 @@ func AddFlags(flags *pflag.FlagSet, forServer bool) {
 			flags.String(setting.Name, setting.Default, setting.Doc)
 		}
 		// They would bury a tool's own options in its help.
-		flags.Lookup(setting.Name).Hidden = !forServer
+		flag := flags.Lookup(setting.Name)
+		flag.Hidden, flag.Annotations = !forServer, map[string][]string{settingAnnotation: {setting.Variable}}
 	}
 }
 
@@ -71,8 +77,7 @@ func Load(flags *pflag.FlagSet, environ []string) (*Settings, error) {
 	for _, setting := range All() {
 		source, text := setting.Variable, cmp.Or(variables[setting.Variable], setting.Default)
 		delete(variables, setting.Variable)
-		// A tool may have an option of the same name as a secret setting.
-		if flags != nil && !setting.Secret && flags.Changed(setting.Name) {
+		if flags != nil && flags.Changed(setting.Name) && flags.Lookup(setting.Name).Annotations[settingAnnotation] != nil {
 			source, text = "--"+setting.Name, cmp.Or(flags.Lookup(setting.Name).Value.String(), setting.Default)
 		}
 		if text == "" {

@@ -13,8 +13,7 @@ import (
 
 // Search is the settings of search.
 type Search struct {
-	// The search tool has a flag of this name, so this is a variable only.
-	SearchEngines       []string      `name:"search-engines" secret:"true" doc:"Engine names, parted by commas, to use in place of the defaults"`
+	SearchEngines       []string      `name:"search-engines" doc:"Engine names, parted by commas, to use in place of the defaults"`
 	SearchEngineTimeout time.Duration `name:"search-engine-timeout" default:"8s" doc:"The deadline of one engine; a search waits this long only while it has no results"`
 	SearchCacheLife     time.Duration `name:"search-cache-life" default:"24h" zero:"ok" doc:"How long the engines' answers are reused; 0 keeps none"`
 	Contact             string        `name:"contact" doc:"Your e-mail address or URL, told to the APIs that ask for one; it raises the limits of Wikipedia and Crossref"`

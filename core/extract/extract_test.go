@@ -141,10 +141,12 @@ func TestTemplatedArticleKeepsItsPartsWhole(t *testing.T) {
 }
 
 func TestAnArticlesHeadlineIsGivenApartWhenItIsTheTitle(t *testing.T) {
-	selection := extract.Main(parse(t, []byte(template("How the port grew", paragraphs(harbour, trade, decline)))), extract.Options{})
+	content := `<meta property="og:type" content="article"><script type="application/ld+json">{"@type":"NewsArticle"}</script>` +
+		strings.Repeat(paragraphs(harbour, trade, decline), 4)
+	selection := extract.Main(parse(t, []byte(template("How the port grew", content))), extract.Options{})
 	requireOnly(t, render(t, selection), []string{harbour}, []string{"How the port grew"})
 	if selection.Headline == nil || dom.Text(selection.Headline) != "How the port grew" {
-		t.Errorf("the headline is %v", selection.Headline)
+		t.Errorf("the headline of this %s is %v", selection.PageType, selection.Headline)
 	}
 }
 

@@ -47,15 +47,15 @@ func (r *Reader) shareable(ctx context.Context, request scrape.Request) (*url.UR
 	if what != "" {
 		return nil, fault.New(fault.InvalidInput, "%s is never given to a hosted reader", what).WithHint("Leave source out.")
 	}
-	if !r.isPublic(ctx, target) {
+	if !r.IsPublic(ctx, target) {
 		return nil, fault.New(fault.PrivateTarget, "%s is not known to be public, so it is never given to a hosted reader", target.Hostname()).
 			WithHint("Leave source out.")
 	}
 	return target, nil
 }
 
-// isPublic is false for a name that does not resolve, which may be an intranet's.
-func (r *Reader) isPublic(ctx context.Context, target *url.URL) bool {
+// IsPublic is false for a name that does not resolve, which may be an intranet's.
+func (r *Reader) IsPublic(ctx context.Context, target *url.URL) bool {
 	addrs, refusal := r.Scraper.Guard.Resolve(ctx, guard.Scope{}, target.Hostname(), fetch.Port(target))
 	for _, addr := range addrs {
 		if guard.Classify(addr.Addr()) != guard.Public {

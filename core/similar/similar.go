@@ -46,6 +46,8 @@ type Request struct {
 	MaxResults                     int
 	IncludeDomains, ExcludeDomains []string
 	NoCache, NoWeb                 bool
+	// WebAsked is the caller's own word that the engines may be told of a page that is not public.
+	WebAsked bool
 	// Threshold is the lowest Score to return.
 	Threshold float64
 }
@@ -137,6 +139,10 @@ func (f *finder) lookAround(ctx context.Context) error {
 	if f.NoWeb || (f.Mode != WebExpansion && len(f.Matches) >= f.MaxResults) {
 		return nil
 	}
+	if f.wouldDisclose(ctx) {
+		f.Warnings = append(f.Warnings, "The page is not public, so its words were not sent to the engines; include_web true sends them.")
+		return nil
+	}
 	err := f.searchWeb(ctx)
 	switch {
 	case err == nil:
@@ -147,6 +153,12 @@ func (f *finder) lookAround(ctx context.Context) error {
 		f.Warnings = append(f.Warnings, "These results are from the cache alone: "+fault.From(err).Message+".")
 	}
 	return nil
+}
+
+// wouldDisclose reports whether a web search would tell the internet of a private page, unasked.
+func (f *finder) wouldDisclose(ctx context.Context) bool {
+	reader := f.search.Reader
+	return f.seed.page != nil && !f.WebAsked && f.Mode != WebExpansion && !reader.Scraper.Guard.Offline && !reader.IsPublic(ctx, f.seed.page.URL)
 }
 
 // place enters the next page of a ranking. What is known of a page first is kept.

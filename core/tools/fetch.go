@@ -21,6 +21,7 @@ type FetchInput struct {
 	URLs             []string `json:"urls,omitempty" maxItems:"100" doc:"Several pages, each with its own outcome."`
 	BatchConcurrency int      `json:"batch_concurrency,omitempty" minimum:"1" maximum:"32" default:"8" doc:"How many of urls are fetched at once."`
 	Mode             string   `json:"mode,omitempty" enum:"default,cache,stealth" default:"default" doc:"cache serves a copy of any age and never asks the site; stealth always uses the browser."`
+	Source           string   `json:"source,omitempty" doc:"Read with this one provider: forage, jina, firecrawl, tavily or perplexity. Without it, a failure moves on to those that have keys."`
 	SourceOptions
 
 	Format          string   `json:"format,omitempty" enum:"markdown,text,html,json" default:"markdown" doc:"The form of the content, which is always in the markdown field."`
@@ -60,6 +61,7 @@ func fetchTool(limits Limits) *Tool {
 type fetchJob struct {
 	request  scrape.Request
 	caps     page.Caps
+	source   string
 	asJSON   bool
 	quotes   *quoteJob
 	warnings []string
@@ -86,7 +88,7 @@ func runFetch(ctx context.Context, services *Services, input *FetchInput) (Outpu
 var formats = map[string]markdown.Format{"text": markdown.Text, "html": markdown.HTML}
 
 func newFetchJob(input *FetchInput) (job *fetchJob, err error) {
-	job = &fetchJob{request: input.request(""), asJSON: input.Format == "json"}
+	job = &fetchJob{request: input.request(""), source: input.Source, asJSON: input.Format == "json"}
 	request := &job.request
 	request.CacheOnly = input.Mode == "cache"
 	if input.Mode == "stealth" {
@@ -132,10 +134,11 @@ func newFetchJob(input *FetchInput) (job *fetchJob, err error) {
 func (j *fetchJob) run(ctx context.Context, services *Services, url string, position int) (*FetchedPage, error) {
 	request := j.request
 	request.URL = url
-	result, err := services.Scraper.Scrape(ctx, request)
+	reading, err := services.PageReader.Read(ctx, request, j.source)
 	if err != nil {
 		return nil, err
 	}
+	result := reading.Result
 	failed := result.Status >= http.StatusBadRequest
 	if failed && !isErrorPage(result) {
 		return nil, siteError(result)
@@ -148,11 +151,14 @@ func (j *fetchJob) run(ctx context.Context, services *Services, url string, posi
 	if failed {
 		fetched.warn(siteError(result).Message + "; this is its error page.")
 	}
+	fetched.Attempts = reading.Attempts
 	fetched.warn(j.warnings...)
 	if j.asJSON {
 		err = fetched.wrapAsJSON(result.Rendering)
 	}
-	if err == nil && j.quotes != nil {
+	if j.quotes != nil && reading.Generated {
+		fetched.warn("A model wrote this text, so nothing is quoted from it.")
+	} else if j.quotes != nil && err == nil {
 		err = j.quotes.addTo(ctx, services, fetched, result.Rendering.Content, position)
 	}
 	return fetched, err

@@ -9,22 +9,24 @@ import (
 	"time"
 
 	"forage/core/page"
+	"forage/core/provider"
 	"forage/core/scrape"
 	"forage/core/wire"
 )
 
 // FetchedPage is the fetch tool's result for one URL.
 type FetchedPage struct {
-	URL         string       `json:"url" doc:"Where the page ended up, after redirects."`
-	Title       string       `json:"title"`
-	Markdown    string       `json:"markdown" doc:"The content, in the format that was asked for."`
-	Links       []string     `json:"links" doc:"The absolute links of the content, whatever was cut."`
-	Images      []string     `json:"images"`
-	Metadata    PageMetadata `json:"metadata"`
-	HTTPStatus  int          `json:"http_status"`
-	ContentType string       `json:"content_type,omitempty"`
-	FetchMethod string       `json:"fetch_method" enum:"cache,http,tls-impersonation,browser"`
-	JSRequired  bool         `json:"js_required,omitempty" doc:"The HTML alone lacks the content."`
+	URL         string             `json:"url" doc:"Where the page ended up, after redirects."`
+	Title       string             `json:"title"`
+	Markdown    string             `json:"markdown" doc:"The content, in the format that was asked for."`
+	Links       []string           `json:"links" doc:"The absolute links of the content, whatever was cut."`
+	Images      []string           `json:"images"`
+	Metadata    PageMetadata       `json:"metadata"`
+	HTTPStatus  int                `json:"http_status"`
+	ContentType string             `json:"content_type,omitempty"`
+	FetchMethod string             `json:"fetch_method" enum:"cache,http,tls-impersonation,browser,jina,firecrawl,tavily,perplexity"`
+	Attempts    []provider.Attempt `json:"attempts,omitempty" doc:"Each provider's turn, if a hosted one was asked."`
+	JSRequired  bool               `json:"js_required,omitempty" doc:"The HTML alone lacks the content."`
 
 	TotalChars int  `json:"total_chars" doc:"The length of the content before any cut."`
 	Truncated  bool `json:"truncated,omitempty"`

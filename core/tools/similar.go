@@ -22,7 +22,7 @@ type FindSimilarInput struct {
 	MaxResults     int      `json:"max_results,omitempty" minimum:"1" maximum:"50" default:"10" doc:"How many results to return."`
 	Mode           string   `json:"mode,omitempty" enum:"auto,cache,web-expansion,crawl-rank" default:"auto" doc:"auto searches the web only if the cache has too few; crawl-rank ranks the pages that url links to."`
 	IncludeCache   *bool    `json:"include_cache,omitempty" default:"true" doc:"Look in the cache."`
-	IncludeWeb     *bool    `json:"include_web,omitempty" default:"true" doc:"Search the web, which sends the page's title and key words to the engines."`
+	IncludeWeb     *bool    `json:"include_web,omitempty" default:"true" doc:"Search the web, which sends the page's title and key words to the engines. For a page that is not public, only when this is sent."`
 	IncludeDomains []string `json:"include_domains,omitempty" maxItems:"300" doc:"Only these sites and their subdomains."`
 	ExcludeDomains []string `json:"exclude_domains,omitempty" maxItems:"300" doc:"Never these sites."`
 	Threshold      float64  `json:"threshold,omitempty" minimum:"0" maximum:"1" doc:"The lowest fused_score to return."`
@@ -92,7 +92,7 @@ func runFindSimilar(ctx context.Context, services *Services, input *FindSimilarI
 	response, err := similar.Find(ctx, services.Searcher, similar.Request{
 		URL: input.URL, Concept: input.Concept, Mode: similar.Mode(input.Mode), MaxResults: input.MaxResults, Threshold: input.Threshold,
 		IncludeDomains: input.IncludeDomains, ExcludeDomains: input.ExcludeDomains,
-		NoCache: !*cmp.Or(input.IncludeCache, new(true)), NoWeb: !*cmp.Or(input.IncludeWeb, new(true)),
+		NoCache: !*cmp.Or(input.IncludeCache, new(true)), NoWeb: !*cmp.Or(input.IncludeWeb, new(true)), WebAsked: input.IncludeWeb != nil,
 	})
 	if err != nil {
 		return nil, err
