@@ -28,7 +28,7 @@ linters:
       min-complexity: 30
     misspell:
       # Words of other languages that the parsers look for.
-      ignore-rules: [autor, titel, artikel, juli, oktober, dezember, comentarios]
+      ignore-rules: [autor, titel, artikel, juli, oktober, dezember, comentarios, momento]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"sync/atomic"
@@ -96,9 +97,7 @@ func (b *bench) scrapeAll(server *contestant, web site, count int) (int64, error
 	var failed atomic.Int64
 	err := b.each(count, func(i int) error {
 		request := object{"url": web.url(i)}
-		for name, value := range server.options {
-			request[name] = value
-		}
+		maps.Copy(request, server.options)
 		status, err := harness.Post(server.endpoint, request, nil)
 		if status != http.StatusOK {
 			failed.Add(1)

@@ -56,7 +56,9 @@ func latency(b *bench) error {
 		{"/v1/fetch", post("/v1/fetch")},
 		{"/v2/scrape", post("/v2/scrape")},
 		{"/v1/extract", post("/v1/extract")},
-		{"forage fetch", func(url string) error { return harness.Command(b.forage, filepath.Join(b.dir, "cli"), nil, "fetch", url).Run() }},
+		{"forage fetch", func(url string) error {
+			return harness.Command(b.forage, filepath.Join(b.dir, "cli"), nil, "fetch", url).Run()
+		}},
 	} {
 		for i, page := range pages {
 			var times [2][]float64

@@ -52,7 +52,9 @@ func (p *peer) stop() {
 }
 
 func startBaseline(binary string, args ...string) (*peer, error) {
-	return startPeer(func(port string) *exec.Cmd { return exec.Command(binary, append(args, "-listen", "127.0.0.1:"+port)...) })
+	return startPeer(func(port string) *exec.Cmd {
+		return exec.Command(binary, append(args, "-listen", "127.0.0.1:"+port)...)
+	})
 }
 
 // startCRW lifts fastCRW's rate limits and turns its browser and robots.txt off, as forage's are here.

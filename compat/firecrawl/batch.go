@@ -12,20 +12,20 @@ import (
 	"forage/core/wire"
 )
 
-// FirecrawlBatchRequest is the body of POST /batch/scrape.
-type FirecrawlBatchRequest struct {
+// BatchRequest is the body of POST /batch/scrape.
+type BatchRequest struct {
 	URLs []string `json:"urls" minItems:"1" maxItems:"100000"`
-	FirecrawlScrapeOptions
-	Webhook           *FirecrawlWebhook `json:"webhook,omitempty"`
-	AppendToID        string            `json:"appendToId,omitempty" doc:"A running batch reads the new URLs with its own options."`
-	MaxConcurrency    int               `json:"maxConcurrency,omitempty" minimum:"1" maximum:"1000000"`
-	IgnoreInvalidURLs *bool             `json:"ignoreInvalidURLs,omitempty" doc:"true by default, but false in v1."`
+	ScrapeOptions
+	Webhook           *Webhook `json:"webhook,omitempty"`
+	AppendToID        string   `json:"appendToId,omitempty" doc:"A running batch reads the new URLs with its own options."`
+	MaxConcurrency    int      `json:"maxConcurrency,omitempty" minimum:"1" maximum:"1000000"`
+	IgnoreInvalidURLs *bool    `json:"ignoreInvalidURLs,omitempty" doc:"true by default, but false in v1."`
 }
 
-var batchInput = &wire.Input{Type: reflect.TypeFor[FirecrawlBatchRequest]()}
+var batchInput = &wire.Input{Type: reflect.TypeFor[BatchRequest]()}
 
 func (m *mount) batch(request *http.Request, body []byte) (_ any, err error) {
-	var input FirecrawlBatchRequest
+	var input BatchRequest
 	if _, err := batchInput.Decode(body, &input); err != nil {
 		return nil, err
 	}
@@ -52,12 +52,12 @@ func (m *mount) batch(request *http.Request, body []byte) (_ any, err error) {
 			return nil, fault.New(fault.InvalidInput, "appendToId names a job that is not a batch")
 		}
 	}
-	spec := crawl.Spec{Options: m.storedOptions(request, input.FirecrawlScrapeOptions), Concurrency: input.MaxConcurrency}
+	spec := crawl.Spec{Options: m.storedOptions(request, input.ScrapeOptions), Concurrency: input.MaxConcurrency}
 	order, err := m.Services.Crawler.PlanBatch(ctx, Dialect, spec, valid, existing)
 	if err != nil {
 		return nil, err
 	}
-	var started *FirecrawlJobStarted
+	var started *JobStarted
 	if existing != nil {
 		order.Webhook = input.Webhook.webhook()
 		started, err = m.started(request, "batch/scrape", existing), m.Services.Jobs.Extend(ctx, existing, order)
@@ -70,6 +70,6 @@ func (m *mount) batch(request *http.Request, body []byte) (_ any, err error) {
 	if lenient {
 		started.InvalidURLs = &invalid
 	}
-	started.noteRetention(input.FirecrawlScrapeOptions)
+	started.noteRetention(input.ScrapeOptions)
 	return started, nil
 }

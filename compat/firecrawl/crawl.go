@@ -17,8 +17,8 @@ const (
 	robotsAgent       = "FireCrawlAgent"
 )
 
-// FirecrawlCrawlOptions holds the spellings of both versions.
-type FirecrawlCrawlOptions struct {
+// CrawlOptions holds the spellings of both versions.
+type CrawlOptions struct {
 	Limit                  int      `json:"limit,omitempty" minimum:"1" maximum:"1000000" default:"10000"`
 	MaxDiscoveryDepth      *int     `json:"maxDiscoveryDepth,omitempty" minimum:"0" maximum:"10000"`
 	MaxDepth               *int     `json:"maxDepth,omitempty" minimum:"0" doc:"The most segments of a path; in v1, 10 by default."`
@@ -40,16 +40,16 @@ type FirecrawlCrawlOptions struct {
 	Prompt                 string   `json:"prompt,omitempty" maxLength:"10000" doc:"Links that have its words go first."`
 }
 
-// FirecrawlCrawlRequest is the body of POST /crawl.
-type FirecrawlCrawlRequest struct {
+// CrawlRequest is the body of POST /crawl.
+type CrawlRequest struct {
 	URL string `json:"url" minLength:"1"`
-	FirecrawlCrawlOptions
-	ScrapeOptions     FirecrawlScrapeOptions `json:"scrapeOptions,omitzero" required:"false"`
-	Webhook           *FirecrawlWebhook      `json:"webhook,omitempty"`
-	ZeroDataRetention bool                   `json:"zeroDataRetention,omitempty"`
+	CrawlOptions
+	ScrapeOptions     ScrapeOptions `json:"scrapeOptions,omitzero" required:"false"`
+	Webhook           *Webhook      `json:"webhook,omitempty"`
+	ZeroDataRetention bool          `json:"zeroDataRetention,omitempty"`
 }
 
-var crawlInput = &wire.Input{Type: reflect.TypeFor[FirecrawlCrawlRequest]()}
+var crawlInput = &wire.Input{Type: reflect.TypeFor[CrawlRequest]()}
 
 // outsideCrawls are the home pages and the social sites that allowExternalLinks leaves out.
 var outsideCrawls = []string{
@@ -58,7 +58,7 @@ var outsideCrawls = []string{
 }
 
 func (m *mount) crawl(request *http.Request, body []byte) (any, error) {
-	var input FirecrawlCrawlRequest
+	var input CrawlRequest
 	if _, err := crawlInput.Decode(body, &input); err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (m *mount) crawl(request *http.Request, body []byte) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if order.Summary.Options, err = json.Marshal(input.FirecrawlCrawlOptions); err != nil {
+	if order.Summary.Options, err = json.Marshal(input.CrawlOptions); err != nil {
 		return nil, err
 	}
 	started, err := m.start(request, "crawl", order, input.Webhook)
@@ -83,13 +83,13 @@ func (m *mount) crawl(request *http.Request, body []byte) (any, error) {
 	return started, nil
 }
 
-func (s *FirecrawlJobStarted) noteRetention(options FirecrawlScrapeOptions) {
+func (s *JobStarted) noteRetention(options ScrapeOptions) {
 	if options.ZeroDataRetention {
 		s.Warning = strings.TrimSpace(s.Warning + " zeroDataRetention keeps pages out of the cache; the job's results stay until it expires.")
 	}
 }
 
-func (o *FirecrawlCrawlOptions) spec(v1 bool) crawl.Spec {
+func (o *CrawlOptions) spec(v1 bool) crawl.Spec {
 	spec := crawl.Spec{
 		Sources: sourcesOf(o.Sitemap, o.IgnoreSitemap, crawl.LinksAndSitemap), Focus: o.Prompt,
 		Limit: cmp.Or(o.Limit, defaultCrawlLimit), MaxDepth: *cmp.Or(o.MaxDiscoveryDepth, new(crawl.Unlimited)),

@@ -15,12 +15,12 @@ import (
 	"forage/core/wire"
 )
 
-// Dialect names the jobs whose results are FirecrawlDocument.
+// Dialect names the jobs whose results are Document.
 const Dialect = "firecrawl"
 
 // storedOptions lets any worker write a document as the route that took the request would.
 type storedOptions struct {
-	Options FirecrawlScrapeOptions `json:"options"`
+	Options ScrapeOptions `json:"options"`
 	// NoParsers is an empty list of parsers, which JSON would drop.
 	NoParsers bool   `json:"no_parsers"`
 	V1        bool   `json:"v1"`
@@ -28,7 +28,7 @@ type storedOptions struct {
 	Path      string `json:"path"`
 }
 
-func (m *mount) storedOptions(request *http.Request, options FirecrawlScrapeOptions) json.RawMessage {
+func (m *mount) storedOptions(request *http.Request, options ScrapeOptions) json.RawMessage {
 	// They were decoded from JSON, and so encode.
 	encoded, _ := json.Marshal(storedOptions{options, options.Parsers != nil && len(options.Parsers) == 0, m.v1, wire.Origin(request), m.path})
 	return encoded
@@ -42,7 +42,7 @@ func Reader(services *tools.Services) crawl.Dialect {
 			return nil, err
 		}
 		if stored.NoParsers {
-			stored.Options.Parsers = []FirecrawlParser{}
+			stored.Options.Parsers = []Parser{}
 		}
 		m := &mount{Config: Config{Services: services}, path: stored.Path, v1: stored.V1}
 		j, err := m.translate(&stored.Options)
@@ -59,11 +59,11 @@ func Reader(services *tools.Services) crawl.Dialect {
 	}
 }
 
-// FirecrawlWebhook is a URL, or an object with its options.
-type FirecrawlWebhook struct{ FirecrawlWebhookOptions }
+// Webhook is a URL, or an object with its options.
+type Webhook struct{ WebhookOptions }
 
-// FirecrawlWebhookOptions is the object form of a FirecrawlWebhook.
-type FirecrawlWebhookOptions struct {
+// WebhookOptions is the object form of a Webhook.
+type WebhookOptions struct {
 	URL      string            `json:"url" minLength:"1"`
 	Headers  map[string]string `json:"headers,omitempty" maxProperties:"100"`
 	Metadata json.RawMessage   `json:"metadata,omitempty"`
@@ -71,16 +71,16 @@ type FirecrawlWebhookOptions struct {
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (w *FirecrawlWebhook) UnmarshalJSON(data []byte) error {
-	return nameOrObject(data, &w.URL, &w.FirecrawlWebhookOptions)
+func (w *Webhook) UnmarshalJSON(data []byte) error {
+	return nameOrObject(data, &w.URL, &w.WebhookOptions)
 }
 
 // Schema implements huma.SchemaProvider.
-func (FirecrawlWebhook) Schema(registry huma.Registry) *huma.Schema {
-	return nameOrObjectSchema(registry, reflect.TypeFor[FirecrawlWebhookOptions]())
+func (Webhook) Schema(registry huma.Registry) *huma.Schema {
+	return nameOrObjectSchema(registry, reflect.TypeFor[WebhookOptions]())
 }
 
-func (w *FirecrawlWebhook) webhook() *durable.Webhook {
+func (w *Webhook) webhook() *durable.Webhook {
 	if w == nil {
 		return nil
 	}
@@ -119,7 +119,7 @@ var Voice = durable.Voice{SignatureHeader: "X-Firecrawl-Signature", Notice: func
 			return nil, err
 		}
 		told.Success, told.Error = false, miss.Error
-		told.Data = []any{FirecrawlDocument{Metadata: map[string]any{"sourceURL": miss.URL}}}
+		told.Data = []any{Document{Metadata: map[string]any{"sourceURL": miss.URL}}}
 	}
 	return told, nil
 }}

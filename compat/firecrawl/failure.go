@@ -9,16 +9,16 @@ import (
 	"forage/core/wire"
 )
 
-// FirecrawlFailure is Firecrawl's error shape.
-type FirecrawlFailure struct {
-	Success bool              `json:"success"`
-	Error   string            `json:"error"`
-	Code    string            `json:"code,omitempty"`
-	Details []FirecrawlDetail `json:"details,omitempty"`
+// FailureBody is Firecrawl's error shape.
+type FailureBody struct {
+	Success bool     `json:"success"`
+	Error   string   `json:"error"`
+	Code    string   `json:"code,omitempty"`
+	Details []Detail `json:"details,omitempty"`
 }
 
-// FirecrawlDetail is one field that failed its check.
-type FirecrawlDetail struct {
+// Detail is one field that failed its check.
+type Detail struct {
 	Path    []string `json:"path"`
 	Message string   `json:"message"`
 }
@@ -29,11 +29,11 @@ var errLockdown = errors.New("lockdown")
 // SDKs would send again.
 func Failure(failure *fault.Error) (status int, body any) {
 	status, code := statusAndCode(failure)
-	shaped := FirecrawlFailure{Error: strings.TrimSpace(failure.Message + ". " + failure.Hint), Code: code}
+	shaped := FailureBody{Error: strings.TrimSpace(failure.Message + ". " + failure.Hint), Code: code}
 	fields, _ := errors.AsType[wire.FieldErrors](failure)
 	for _, field := range fields {
 		path := strings.FieldsFunc(field.Path, func(r rune) bool { return r == '.' || r == '[' || r == ']' })
-		shaped.Details = append(shaped.Details, FirecrawlDetail{append([]string{}, path...), field.Message})
+		shaped.Details = append(shaped.Details, Detail{append([]string{}, path...), field.Message})
 	}
 	return status, shaped
 }

@@ -37,7 +37,7 @@ func Mount(api huma.API, config Config) {
 		{Config: config, path: prefix + "/v1", name: "firecrawl-v1", v1: true},
 		{Config: config, path: "/v2", name: "firecrawl-root-v2"},
 	} {
-		m.post(api, "scrape", "Scrape one page.", scrapeInput, reflect.TypeFor[FirecrawlScrapeResponse](), m.scrape)
+		m.post(api, "scrape", "Scrape one page.", scrapeInput, reflect.TypeFor[ScrapeResponse](), m.scrape)
 		m.serveFiles(api)
 		m.serveJobs(api)
 	}
@@ -60,7 +60,7 @@ func (m *mount) post(api huma.API, route, summary string, input *wire.Input, out
 	operation := m.operation(http.MethodPost, route, summary)
 	operation.Extensions = map[string]any{"x-max-body-bytes": m.MaxBody}
 	operation.RequestBody = &huma.RequestBody{Required: true, Content: wire.JSONContent(input.Register(registry))}
-	operation.Responses = wire.Responses(wire.Register(registry, output), wire.Register(registry, reflect.TypeFor[FirecrawlFailure]()))
+	operation.Responses = wire.Responses(wire.Register(registry, output), wire.Register(registry, reflect.TypeFor[FailureBody]()))
 	wire.Route(api, operation, func(c echo.Context) error {
 		body, err := wire.ReadBody(c.Request(), m.MaxBody, "FORAGE_MAX_COMPAT_BODY_SIZE")
 		if err != nil {
@@ -79,7 +79,7 @@ func (m *mount) serveFiles(api huma.API) {
 	operation := m.operation(http.MethodGet, "files/{id}", "A screenshot or PDF from a scrape, for 24 hours.")
 	operation.Security = wire.NoAuth
 	operation.Parameters = []*huma.Param{{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
-	operation.Responses = wire.Responses(nil, wire.Register(api.OpenAPI().Components.Schemas, reflect.TypeFor[FirecrawlFailure]()))
+	operation.Responses = wire.Responses(nil, wire.Register(api.OpenAPI().Components.Schemas, reflect.TypeFor[FailureBody]()))
 	operation.Responses["200"].Content = map[string]*huma.MediaType{"image/png": {}, "image/jpeg": {}, "application/pdf": {}}
 	wire.Route(api, operation, func(c echo.Context) error {
 		id, _, _ := strings.Cut(c.Param("id"), ".")

@@ -26,8 +26,8 @@ const (
 	maxPageBytes    = 10 << 20
 )
 
-// FirecrawlJobStarted is the answer to the start of a crawl or a batch.
-type FirecrawlJobStarted struct {
+// JobStarted is the answer to the start of a crawl or a batch.
+type JobStarted struct {
 	Success     bool      `json:"success"`
 	ID          string    `json:"id"`
 	URL         string    `json:"url"`
@@ -35,8 +35,8 @@ type FirecrawlJobStarted struct {
 	Warning     string    `json:"warning,omitempty"`
 }
 
-// FirecrawlJobStatus is a job and one page of its documents.
-type FirecrawlJobStatus struct {
+// JobStatus is a job and one page of its documents.
+type JobStatus struct {
 	Success     bool            `json:"success"`
 	Status      string          `json:"status" enum:"scraping,completed,failed,cancelled"`
 	Completed   int             `json:"completed"`
@@ -53,22 +53,22 @@ type storedDocuments []json.RawMessage
 
 // Schema implements huma.SchemaProvider.
 func (storedDocuments) Schema(registry huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeArray, Items: registry.Schema(reflect.TypeFor[FirecrawlDocument](), true, "")}
+	return &huma.Schema{Type: huma.TypeArray, Items: registry.Schema(reflect.TypeFor[Document](), true, "")}
 }
 
-// FirecrawlJobCancelled is the answer to a cancel.
-type FirecrawlJobCancelled struct {
+// JobCancelled is the answer to a cancel.
+type JobCancelled struct {
 	Status string `json:"status" enum:"cancelled"`
 }
 
-// FirecrawlJobErrors is the pages that gave no document.
-type FirecrawlJobErrors struct {
-	Errors        []FirecrawlJobError `json:"errors"`
-	RobotsBlocked []string            `json:"robotsBlocked"`
+// JobErrors is the pages that gave no document.
+type JobErrors struct {
+	Errors        []JobError `json:"errors"`
+	RobotsBlocked []string   `json:"robotsBlocked"`
 }
 
-// FirecrawlJobError is one page that failed.
-type FirecrawlJobError struct {
+// JobError is one page that failed.
+type JobError struct {
 	ID        string `json:"id"`
 	URL       string `json:"url"`
 	Error     string `json:"error"`
@@ -76,14 +76,14 @@ type FirecrawlJobError struct {
 	Timestamp string `json:"timestamp" format:"date-time"`
 }
 
-// FirecrawlActiveCrawls is the caller's crawls that have not ended.
-type FirecrawlActiveCrawls struct {
-	Success bool                   `json:"success"`
-	Crawls  []FirecrawlActiveCrawl `json:"crawls"`
+// ActiveCrawls is the caller's crawls that have not ended.
+type ActiveCrawls struct {
+	Success bool          `json:"success"`
+	Crawls  []ActiveCrawl `json:"crawls"`
 }
 
-// FirecrawlActiveCrawl is one of them. Its options lack scrapeOptions, which may hold secrets.
-type FirecrawlActiveCrawl struct {
+// ActiveCrawl is one of them. Its options lack scrapeOptions, which may hold secrets.
+type ActiveCrawl struct {
 	ID        string          `json:"id"`
 	TeamID    string          `json:"teamId"`
 	URL       string          `json:"url"`
@@ -92,9 +92,9 @@ type FirecrawlActiveCrawl struct {
 }
 
 func (m *mount) serveJobs(api huma.API) {
-	started, mapped := reflect.TypeFor[FirecrawlJobStarted](), reflect.TypeFor[FirecrawlMapResponse]()
+	started, mapped := reflect.TypeFor[JobStarted](), reflect.TypeFor[MapResponse]()
 	if m.v1 {
-		mapped = reflect.TypeFor[FirecrawlV1MapResponse]()
+		mapped = reflect.TypeFor[V1MapResponse]()
 	}
 	m.post(api, "crawl", "Start a crawl.", crawlInput, started, m.crawl)
 	m.post(api, "batch/scrape", "Start a batch of scrapes.", batchInput, started, m.batch)
@@ -116,7 +116,7 @@ func (m *mount) serveJobs(api huma.API) {
 // serve adds a route without a body. handle gets the job that its path names, if it names one.
 func serve[T any](m *mount, api huma.API, operation *huma.Operation, handle func(*http.Request, *durable.Job) (*T, error)) {
 	registry, namesJob := api.OpenAPI().Components.Schemas, strings.Contains(operation.Path, "{id}")
-	operation.Responses = wire.Responses(wire.Register(registry, reflect.TypeFor[T]()), wire.Register(registry, reflect.TypeFor[FirecrawlFailure]()))
+	operation.Responses = wire.Responses(wire.Register(registry, reflect.TypeFor[T]()), wire.Register(registry, reflect.TypeFor[FailureBody]()))
 	if namesJob {
 		operation.Parameters = append(operation.Parameters, &huma.Param{Name: "id", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}})
 	}
@@ -147,7 +147,7 @@ func (m *mount) findJob(ctx context.Context, id string) (*durable.Job, error) {
 }
 
 // start refuses a reused x-idempotency-key, as Firecrawl does, and answers a reused Idempotency-Key with its job.
-func (m *mount) start(request *http.Request, route string, order durable.Order, hook *FirecrawlWebhook) (*FirecrawlJobStarted, error) {
+func (m *mount) start(request *http.Request, route string, order durable.Order, hook *Webhook) (*JobStarted, error) {
 	onceOnly := request.Header.Get("X-Idempotency-Key")
 	order.IdempotencyKey, order.Webhook = cmp.Or(onceOnly, request.Header.Get("Idempotency-Key")), hook.webhook()
 	begun, isNew, err := m.Services.Jobs.Start(request.Context(), order)
@@ -159,13 +159,13 @@ func (m *mount) start(request *http.Request, route string, order durable.Order, 
 	return m.started(request, route, begun), nil
 }
 
-func (m *mount) started(request *http.Request, route string, begun *durable.Job) *FirecrawlJobStarted {
-	return &FirecrawlJobStarted{Success: true, ID: begun.ID, URL: wire.Origin(request) + m.path + "/" + route + "/" + begun.ID}
+func (m *mount) started(request *http.Request, route string, begun *durable.Job) *JobStarted {
+	return &JobStarted{Success: true, ID: begun.ID, URL: wire.Origin(request) + m.path + "/" + route + "/" + begun.ID}
 }
 
 func timestamp(at time.Time) string { return at.UTC().Format("2006-01-02T15:04:05.000Z") }
 
-func (m *mount) jobStatus(request *http.Request, found *durable.Job) (*FirecrawlJobStatus, error) {
+func (m *mount) jobStatus(request *http.Request, found *durable.Job) (*JobStatus, error) {
 	query := request.URL.Query()
 	skip, skipErr := strconv.Atoi(cmp.Or(query.Get("skip"), "0"))
 	limit, limitErr := strconv.Atoi(cmp.Or(query.Get("limit"), strconv.Itoa(defaultPageSize)))
@@ -174,7 +174,7 @@ func (m *mount) jobStatus(request *http.Request, found *durable.Job) (*Firecrawl
 	}
 	documents, err := m.Services.Jobs.Read(request.Context(), found, durable.Done, skip, limit, maxPageBytes)
 	done := found.Records[durable.Done]
-	status := &FirecrawlJobStatus{
+	status := &JobStatus{
 		Success: true, Status: string(found.Status), Completed: done, Total: done, CreditsUsed: done,
 		ExpiresAt: timestamp(found.ExpiresAt), Data: documents, Warning: strings.Join(found.Warnings, " "),
 	}
@@ -191,21 +191,21 @@ func (m *mount) jobStatus(request *http.Request, found *durable.Job) (*Firecrawl
 	return status, err
 }
 
-func (m *mount) cancelJob(request *http.Request, found *durable.Job) (*FirecrawlJobCancelled, error) {
+func (m *mount) cancelJob(request *http.Request, found *durable.Job) (*JobCancelled, error) {
 	found, err := m.Services.Jobs.Cancel(request.Context(), found)
 	if err == nil && found.Status != durable.Cancelled {
 		err = fault.New(fault.Conflict, "the job has already %s", found.Status)
 	}
-	return &FirecrawlJobCancelled{Status: "cancelled"}, err
+	return &JobCancelled{Status: "cancelled"}, err
 }
 
-func (m *mount) jobErrors(request *http.Request, found *durable.Job) (*FirecrawlJobErrors, error) {
+func (m *mount) jobErrors(request *http.Request, found *durable.Job) (*JobErrors, error) {
 	failures, err := durable.Collect[durable.Miss](request.Context(), m.Services.Jobs, found, durable.Failure)
 	if err != nil {
 		return nil, err
 	}
 	skips, err := durable.Collect[durable.Miss](request.Context(), m.Services.Jobs, found, durable.Skip)
-	answer := &FirecrawlJobErrors{Errors: []FirecrawlJobError{}, RobotsBlocked: []string{}}
+	answer := &JobErrors{Errors: []JobError{}, RobotsBlocked: []string{}}
 	for _, miss := range append(failures, skips...) {
 		_, code := statusAndCode(miss.Fault())
 		switch miss.Reason {
@@ -218,18 +218,18 @@ func (m *mount) jobErrors(request *http.Request, found *durable.Job) (*Firecrawl
 			code = "CRAWL_DENIAL"
 		}
 		id := uuid.NewSHA1(uuid.NameSpaceURL, fmt.Append(nil, found.ID, miss.URL, miss.At.UnixNano()))
-		answer.Errors = append(answer.Errors, FirecrawlJobError{id.String(), miss.URL, miss.Error, code, timestamp(miss.At)})
+		answer.Errors = append(answer.Errors, JobError{id.String(), miss.URL, miss.Error, code, timestamp(miss.At)})
 	}
 	return answer, err
 }
 
-func (m *mount) activeCrawls(request *http.Request, _ *durable.Job) (*FirecrawlActiveCrawls, error) {
+func (m *mount) activeCrawls(request *http.Request, _ *durable.Job) (*ActiveCrawls, error) {
 	active, _, err := m.Services.Jobs.List(request.Context(), nil, -1, func(each *durable.Job) bool {
 		return each.Kind == crawl.Crawl && each.Summary.Dialect == Dialect && !each.Status.Ended()
 	})
-	answer := &FirecrawlActiveCrawls{Success: true, Crawls: []FirecrawlActiveCrawl{}}
+	answer := &ActiveCrawls{Success: true, Crawls: []ActiveCrawl{}}
 	for _, each := range active {
-		answer.Crawls = append(answer.Crawls, FirecrawlActiveCrawl{each.ID, cmp.Or(each.Owner, "local"), each.Summary.URL, timestamp(each.CreatedAt), each.Summary.Options})
+		answer.Crawls = append(answer.Crawls, ActiveCrawl{each.ID, cmp.Or(each.Owner, "local"), each.Summary.URL, timestamp(each.CreatedAt), each.Summary.Options})
 	}
 	return answer, err
 }

@@ -19,45 +19,45 @@ const (
 	defaultMapTimeout = time.Minute
 )
 
-// FirecrawlMapRequest is the body of POST /map.
-type FirecrawlMapRequest struct {
-	URL                   string             `json:"url" minLength:"1"`
-	Search                string             `json:"search,omitempty" maxLength:"10000"`
-	Sitemap               string             `json:"sitemap,omitempty" enum:"include,skip,only" default:"include"`
-	IgnoreSitemap         bool               `json:"ignoreSitemap,omitempty"`
-	SitemapOnly           bool               `json:"sitemapOnly,omitempty"`
-	IncludeSubdomains     *bool              `json:"includeSubdomains,omitempty" default:"true"`
-	IgnoreQueryParameters *bool              `json:"ignoreQueryParameters,omitempty" default:"true"`
-	FilterByPath          *bool              `json:"filterByPath,omitempty" default:"true"`
-	Limit                 int                `json:"limit,omitempty" minimum:"1" maximum:"100000" default:"5000"`
-	IgnoreCache           bool               `json:"ignoreCache,omitempty"`
-	Timeout               int                `json:"timeout,omitempty" minimum:"1" maximum:"86400000" doc:"In ms; one minute by default, and five at most."`
-	Location              *FirecrawlLocation `json:"location,omitempty"`
-	Headers               map[string]string  `json:"headers,omitempty" maxProperties:"100"`
+// MapRequest is the body of POST /map.
+type MapRequest struct {
+	URL                   string            `json:"url" minLength:"1"`
+	Search                string            `json:"search,omitempty" maxLength:"10000"`
+	Sitemap               string            `json:"sitemap,omitempty" enum:"include,skip,only" default:"include"`
+	IgnoreSitemap         bool              `json:"ignoreSitemap,omitempty"`
+	SitemapOnly           bool              `json:"sitemapOnly,omitempty"`
+	IncludeSubdomains     *bool             `json:"includeSubdomains,omitempty" default:"true"`
+	IgnoreQueryParameters *bool             `json:"ignoreQueryParameters,omitempty" default:"true"`
+	FilterByPath          *bool             `json:"filterByPath,omitempty" default:"true"`
+	Limit                 int               `json:"limit,omitempty" minimum:"1" maximum:"100000" default:"5000"`
+	IgnoreCache           bool              `json:"ignoreCache,omitempty"`
+	Timeout               int               `json:"timeout,omitempty" minimum:"1" maximum:"86400000" doc:"In ms; one minute by default, and five at most."`
+	Location              *Location         `json:"location,omitempty"`
+	Headers               map[string]string `json:"headers,omitempty" maxProperties:"100"`
 }
 
-var mapInput = &wire.Input{Type: reflect.TypeFor[FirecrawlMapRequest]()}
+var mapInput = &wire.Input{Type: reflect.TypeFor[MapRequest]()}
 
-// FirecrawlMapResponse is the answer of POST /map.
-type FirecrawlMapResponse struct {
+// MapResponse is the answer of POST /map.
+type MapResponse struct {
 	Success bool         `json:"success"`
 	Links   []crawl.Link `json:"links"`
 	Warning string       `json:"warning,omitempty"`
 }
 
-// FirecrawlV1MapResponse is the same in v1.
-type FirecrawlV1MapResponse struct {
+// V1MapResponse is the same in v1.
+type V1MapResponse struct {
 	Success bool     `json:"success"`
 	Links   []string `json:"links"`
 	Warning string   `json:"warning,omitempty"`
 }
 
 func (m *mount) mapSite(request *http.Request, body []byte) (any, error) {
-	var input FirecrawlMapRequest
+	var input MapRequest
 	if _, err := mapInput.Decode(body, &input); err != nil {
 		return nil, err
 	}
-	options := FirecrawlScrapeOptions{Headers: input.Headers, Location: input.Location}
+	options := ScrapeOptions{Headers: input.Headers, Location: input.Location}
 	if input.IgnoreCache {
 		options.MaxAge = new(0.0)
 	}
@@ -80,7 +80,7 @@ func (m *mount) mapSite(request *http.Request, body []byte) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	response := FirecrawlMapResponse{Success: true}
+	response := MapResponse{Success: true}
 	if err := m.Services.Jobs.Run(ctx, order, response.read); err != nil {
 		return nil, err
 	}
@@ -92,10 +92,10 @@ func (m *mount) mapSite(request *http.Request, body []byte) (any, error) {
 	for i, link := range response.Links {
 		addresses[i] = link.URL
 	}
-	return FirecrawlV1MapResponse{true, addresses, response.Warning}, nil
+	return V1MapResponse{true, addresses, response.Warning}, nil
 }
 
-func (r *FirecrawlMapResponse) read(ctx context.Context, from *durable.Service, ended *durable.Job) (err error) {
+func (r *MapResponse) read(ctx context.Context, from *durable.Service, ended *durable.Job) (err error) {
 	// No client can ask for the job again. If this fails, it expires.
 	defer func() { _ = from.Remove(ctx, ended) }()
 	warnings := ended.Warnings

@@ -8,33 +8,33 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
-// FirecrawlScrapeOptions holds the spellings of both versions, since clients mix them.
-type FirecrawlScrapeOptions struct {
-	Formats             []FirecrawlFormat  `json:"formats,omitempty" maxItems:"30"`
-	OnlyMainContent     *bool              `json:"onlyMainContent,omitempty" default:"true"`
-	IncludeTags         []string           `json:"includeTags,omitempty" maxItems:"1000"`
-	ExcludeTags         []string           `json:"excludeTags,omitempty" maxItems:"1000"`
-	RemoveBase64Images  *bool              `json:"removeBase64Images,omitempty" default:"true"`
-	Timeout             int                `json:"timeout,omitempty" minimum:"1" maximum:"86400000" doc:"In ms; FORAGE_FETCH_TIMEOUT ends it sooner."`
-	WaitFor             int                `json:"waitFor,omitempty" minimum:"0" maximum:"60000"`
-	MaxAge              *float64           `json:"maxAge,omitempty" minimum:"0" doc:"In ms."`
-	MinAge              *float64           `json:"minAge,omitempty" minimum:"0" doc:"In ms; only the cache is read."`
-	StoreInCache        *bool              `json:"storeInCache,omitempty" default:"true"`
-	Lockdown            bool               `json:"lockdown,omitempty"`
-	ZeroDataRetention   bool               `json:"zeroDataRetention,omitempty"`
-	Parsers             []FirecrawlParser  `json:"parsers,omitempty"`
-	ParsePDF            *bool              `json:"parsePDF,omitempty"`
-	SkipTLSVerification bool               `json:"skipTlsVerification,omitempty" doc:"Applies only after a certificate error."`
-	Headers             map[string]string  `json:"headers,omitempty" maxProperties:"100"`
-	Mobile              bool               `json:"mobile,omitempty"`
-	BlockAds            *bool              `json:"blockAds,omitempty" default:"true"`
-	FastMode            bool               `json:"fastMode,omitempty" doc:"Never escalate to the browser."`
-	Location            *FirecrawlLocation `json:"location,omitempty"`
-	Geolocation         *FirecrawlLocation `json:"geolocation,omitempty"`
-	Proxy               string             `json:"proxy,omitempty" enum:"auto,basic,stealth,enhanced"`
-	Actions             []FirecrawlAction  `json:"actions,omitempty" maxItems:"50"`
-	JSONOptions         *FirecrawlSchema   `json:"jsonOptions,omitempty"`
-	Extract             *FirecrawlSchema   `json:"extract,omitempty"`
+// ScrapeOptions holds the spellings of both versions, since clients mix them.
+type ScrapeOptions struct {
+	Formats             []Format          `json:"formats,omitempty" maxItems:"30"`
+	OnlyMainContent     *bool             `json:"onlyMainContent,omitempty" default:"true"`
+	IncludeTags         []string          `json:"includeTags,omitempty" maxItems:"1000"`
+	ExcludeTags         []string          `json:"excludeTags,omitempty" maxItems:"1000"`
+	RemoveBase64Images  *bool             `json:"removeBase64Images,omitempty" default:"true"`
+	Timeout             int               `json:"timeout,omitempty" minimum:"1" maximum:"86400000" doc:"In ms; FORAGE_FETCH_TIMEOUT ends it sooner."`
+	WaitFor             int               `json:"waitFor,omitempty" minimum:"0" maximum:"60000"`
+	MaxAge              *float64          `json:"maxAge,omitempty" minimum:"0" doc:"In ms."`
+	MinAge              *float64          `json:"minAge,omitempty" minimum:"0" doc:"In ms; only the cache is read."`
+	StoreInCache        *bool             `json:"storeInCache,omitempty" default:"true"`
+	Lockdown            bool              `json:"lockdown,omitempty"`
+	ZeroDataRetention   bool              `json:"zeroDataRetention,omitempty"`
+	Parsers             []Parser          `json:"parsers,omitempty"`
+	ParsePDF            *bool             `json:"parsePDF,omitempty"`
+	SkipTLSVerification bool              `json:"skipTlsVerification,omitempty" doc:"Applies only after a certificate error."`
+	Headers             map[string]string `json:"headers,omitempty" maxProperties:"100"`
+	Mobile              bool              `json:"mobile,omitempty"`
+	BlockAds            *bool             `json:"blockAds,omitempty" default:"true"`
+	FastMode            bool              `json:"fastMode,omitempty" doc:"Never escalate to the browser."`
+	Location            *Location         `json:"location,omitempty"`
+	Geolocation         *Location         `json:"geolocation,omitempty"`
+	Proxy               string            `json:"proxy,omitempty" enum:"auto,basic,stealth,enhanced"`
+	Actions             []Action          `json:"actions,omitempty" maxItems:"50"`
+	JSONOptions         *Extraction       `json:"jsonOptions,omitempty"`
+	Extract             *Extraction       `json:"extract,omitempty"`
 
 	// The hosted service's own, each of which gets a warning or a refusal.
 	Profile          any  `json:"profile,omitempty"`
@@ -44,33 +44,33 @@ type FirecrawlScrapeOptions struct {
 	AuditMetadata    any  `json:"auditMetadata,omitempty"`
 }
 
-// FirecrawlLocation chooses the languages that are asked for.
-type FirecrawlLocation struct {
+// Location chooses the languages that are asked for.
+type Location struct {
 	Country   string   `json:"country,omitempty"`
 	Languages []string `json:"languages,omitempty" maxItems:"20"`
 }
 
-// FirecrawlSchema describes the data to extract.
-type FirecrawlSchema struct {
+// Extraction describes the data to extract.
+type Extraction struct {
 	Schema json.RawMessage `json:"schema,omitempty"`
 	Prompt string          `json:"prompt,omitempty"`
 }
 
-// FirecrawlPicture describes a screenshot.
-type FirecrawlPicture struct {
-	FullPage bool               `json:"fullPage,omitempty"`
-	Quality  int                `json:"quality,omitempty" minimum:"1" maximum:"100"`
-	Viewport *FirecrawlViewport `json:"viewport,omitempty"`
+// Picture describes a screenshot.
+type Picture struct {
+	FullPage bool      `json:"fullPage,omitempty"`
+	Quality  int       `json:"quality,omitempty" minimum:"1" maximum:"100"`
+	Viewport *Viewport `json:"viewport,omitempty"`
 }
 
-// FirecrawlViewport is a size in CSS pixels.
-type FirecrawlViewport struct {
+// Viewport is a size in CSS pixels.
+type Viewport struct {
 	Width  int `json:"width" minimum:"1" maximum:"7680"`
 	Height int `json:"height" minimum:"1" maximum:"4320"`
 }
 
-// FirecrawlAction is one step in the browser.
-type FirecrawlAction struct {
+// Action is one step in the browser.
+type Action struct {
 	Type         string  `json:"type" enum:"wait,click,write,press,scroll,screenshot,scrape,executeJavascript,pdf"`
 	Milliseconds int     `json:"milliseconds,omitempty" minimum:"0" maximum:"60000"`
 	Selector     string  `json:"selector,omitempty"`
@@ -82,41 +82,41 @@ type FirecrawlAction struct {
 	Format       string  `json:"format,omitempty"`
 	Landscape    bool    `json:"landscape,omitempty"`
 	Scale        float64 `json:"scale,omitempty" minimum:"0.1" maximum:"2"`
-	FirecrawlPicture
+	Picture
 }
 
-// FirecrawlFormat is a format's name, or an object with its options.
-type FirecrawlFormat struct{ FirecrawlFormatOptions }
+// Format is a format's name, or an object with its options.
+type Format struct{ FormatOptions }
 
-// FirecrawlFormatOptions is the object form of a FirecrawlFormat.
-type FirecrawlFormatOptions struct {
-	Type      string                       `json:"type"`
-	Selectors []FirecrawlAttributeSelector `json:"selectors,omitempty" maxItems:"100"`
-	FirecrawlPicture
-	FirecrawlSchema
+// FormatOptions is the object form of a Format.
+type FormatOptions struct {
+	Type      string              `json:"type"`
+	Selectors []AttributeSelector `json:"selectors,omitempty" maxItems:"100"`
+	Picture
+	Extraction
 }
 
-// FirecrawlAttributeSelector names an attribute to collect.
-type FirecrawlAttributeSelector struct {
+// AttributeSelector names an attribute to collect.
+type AttributeSelector struct {
 	Selector  string `json:"selector"`
 	Attribute string `json:"attribute"`
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (f *FirecrawlFormat) UnmarshalJSON(data []byte) error {
-	return nameOrObject(data, &f.Type, &f.FirecrawlFormatOptions)
+func (f *Format) UnmarshalJSON(data []byte) error {
+	return nameOrObject(data, &f.Type, &f.FormatOptions)
 }
 
 // Schema implements huma.SchemaProvider.
-func (FirecrawlFormat) Schema(registry huma.Registry) *huma.Schema {
-	return nameOrObjectSchema(registry, reflect.TypeFor[FirecrawlFormatOptions]())
+func (Format) Schema(registry huma.Registry) *huma.Schema {
+	return nameOrObjectSchema(registry, reflect.TypeFor[FormatOptions]())
 }
 
-// FirecrawlParser is "pdf", or an object with its options.
-type FirecrawlParser struct{ FirecrawlParserOptions }
+// Parser is "pdf", or an object with its options.
+type Parser struct{ ParserOptions }
 
-// FirecrawlParserOptions is the object form of a FirecrawlParser.
-type FirecrawlParserOptions struct {
+// ParserOptions is the object form of a Parser.
+type ParserOptions struct {
 	Type        string `json:"type"`
 	MaxPages    int    `json:"maxPages,omitempty" minimum:"1"`
 	Mode        string `json:"mode,omitempty"`
@@ -126,13 +126,13 @@ type FirecrawlParserOptions struct {
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (p *FirecrawlParser) UnmarshalJSON(data []byte) error {
-	return nameOrObject(data, &p.Type, &p.FirecrawlParserOptions)
+func (p *Parser) UnmarshalJSON(data []byte) error {
+	return nameOrObject(data, &p.Type, &p.ParserOptions)
 }
 
 // Schema implements huma.SchemaProvider.
-func (FirecrawlParser) Schema(registry huma.Registry) *huma.Schema {
-	return nameOrObjectSchema(registry, reflect.TypeFor[FirecrawlParserOptions]())
+func (Parser) Schema(registry huma.Registry) *huma.Schema {
+	return nameOrObjectSchema(registry, reflect.TypeFor[ParserOptions]())
 }
 
 func nameOrObject(data []byte, name *string, object any) error {

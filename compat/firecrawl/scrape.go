@@ -16,69 +16,69 @@ import (
 	"forage/core/wire"
 )
 
-// FirecrawlScrapeRequest is the body of POST /scrape.
-type FirecrawlScrapeRequest struct {
+// ScrapeRequest is the body of POST /scrape.
+type ScrapeRequest struct {
 	URL string `json:"url" minLength:"1"`
-	FirecrawlScrapeOptions
+	ScrapeOptions
 }
 
-var scrapeInput = &wire.Input{Type: reflect.TypeFor[FirecrawlScrapeRequest]()}
+var scrapeInput = &wire.Input{Type: reflect.TypeFor[ScrapeRequest]()}
 
-// FirecrawlScrapeResponse is the answer of POST /scrape.
-type FirecrawlScrapeResponse struct {
-	Success bool               `json:"success"`
-	Data    *FirecrawlDocument `json:"data"`
+// ScrapeResponse is the answer of POST /scrape.
+type ScrapeResponse struct {
+	Success bool      `json:"success"`
+	Data    *Document `json:"data"`
 }
 
-// FirecrawlDocument has the formats that were asked for.
-type FirecrawlDocument struct {
-	Markdown   *string                 `json:"markdown,omitempty"`
-	HTML       *string                 `json:"html,omitempty"`
-	RawHTML    *string                 `json:"rawHtml,omitempty"`
-	Links      *[]string               `json:"links,omitempty"`
-	Images     *[]string               `json:"images,omitempty"`
-	Attributes *[]FirecrawlAttribute   `json:"attributes,omitempty"`
-	Screenshot string                  `json:"screenshot,omitempty" doc:"A link that works for 24 hours."`
-	JSON       any                     `json:"json,omitempty"`
-	Extract    any                     `json:"extract,omitempty"`
-	Actions    *FirecrawlActionResults `json:"actions,omitempty"`
-	Warning    string                  `json:"warning,omitempty"`
-	Metadata   map[string]any          `json:"metadata"`
+// Document has the formats that were asked for.
+type Document struct {
+	Markdown   *string        `json:"markdown,omitempty"`
+	HTML       *string        `json:"html,omitempty"`
+	RawHTML    *string        `json:"rawHtml,omitempty"`
+	Links      *[]string      `json:"links,omitempty"`
+	Images     *[]string      `json:"images,omitempty"`
+	Attributes *[]Attribute   `json:"attributes,omitempty"`
+	Screenshot string         `json:"screenshot,omitempty" doc:"A link that works for 24 hours."`
+	JSON       any            `json:"json,omitempty"`
+	Extract    any            `json:"extract,omitempty"`
+	Actions    *ActionResults `json:"actions,omitempty"`
+	Warning    string         `json:"warning,omitempty"`
+	Metadata   map[string]any `json:"metadata"`
 }
 
-// FirecrawlAttribute is the values of one attribute.
-type FirecrawlAttribute struct {
-	FirecrawlAttributeSelector
+// Attribute is the values of one attribute.
+type Attribute struct {
+	AttributeSelector
 	Values []string `json:"values"`
 }
 
-// FirecrawlActionResults is what the actions produced.
-type FirecrawlActionResults struct {
-	Screenshots       []string               `json:"screenshots"`
-	PDFs              []string               `json:"pdfs"`
-	Scrapes           []FirecrawlSnapshot    `json:"scrapes"`
-	JavascriptReturns []FirecrawlScriptValue `json:"javascriptReturns"`
+// ActionResults is what the actions produced.
+type ActionResults struct {
+	Screenshots       []string      `json:"screenshots"`
+	PDFs              []string      `json:"pdfs"`
+	Scrapes           []Snapshot    `json:"scrapes"`
+	JavascriptReturns []ScriptValue `json:"javascriptReturns"`
 }
 
-// FirecrawlSnapshot is the page at one step.
-type FirecrawlSnapshot struct {
+// Snapshot is the page at one step.
+type Snapshot struct {
 	URL  string `json:"url"`
 	HTML string `json:"html"`
 }
 
-// FirecrawlScriptValue is what a script returned.
-type FirecrawlScriptValue struct {
+// ScriptValue is what a script returned.
+type ScriptValue struct {
 	Type  string          `json:"type"`
 	Value json.RawMessage `json:"value,omitempty"`
 }
 
 func (m *mount) scrape(httpRequest *http.Request, body []byte) (any, error) {
-	var input FirecrawlScrapeRequest
+	var input ScrapeRequest
 	// Clients send stray fields, so those get no warning.
 	if _, err := scrapeInput.Decode(body, &input); err != nil {
 		return nil, err
 	}
-	j, err := m.translate(&input.FirecrawlScrapeOptions)
+	j, err := m.translate(&input.ScrapeOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -99,12 +99,12 @@ func (m *mount) scrape(httpRequest *http.Request, body []byte) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return FirecrawlScrapeResponse{Success: true, Data: document}, m.addBrowserResults(ctx, wire.Origin(httpRequest), document, result)
+	return ScrapeResponse{Success: true, Data: document}, m.addBrowserResults(ctx, wire.Origin(httpRequest), document, result)
 }
 
-func (j *job) document(sourceURL string, result *scrape.Result) (*FirecrawlDocument, error) {
+func (j *job) document(sourceURL string, result *scrape.Result) (*Document, error) {
 	rendering := result.Rendering
-	document := &FirecrawlDocument{Metadata: metadataOf(sourceURL, result)}
+	document := &Document{Metadata: metadataOf(sourceURL, result)}
 	warnings := slices.Concat(j.warnings, result.Warnings)
 	if j.request.RawPDF && result.Page == nil {
 		document.Markdown, document.Warning = new(base64.StdEncoding.EncodeToString(result.Body)), strings.Join(warnings, " ")
@@ -155,19 +155,19 @@ func (j *job) cleanedHTML(result *scrape.Result) (*string, error) {
 	return new(rendering.Titled()), nil
 }
 
-func attributesOf(result *scrape.Result, selectors []FirecrawlAttributeSelector) (*[]FirecrawlAttribute, error) {
-	attributes := []FirecrawlAttribute{}
+func attributesOf(result *scrape.Result, selectors []AttributeSelector) (*[]Attribute, error) {
+	attributes := []Attribute{}
 	for _, selector := range selectors {
 		values, err := result.Page.Attributes(selector.Selector, selector.Attribute)
 		if err != nil {
 			return nil, err
 		}
-		attributes = append(attributes, FirecrawlAttribute{selector, values})
+		attributes = append(attributes, Attribute{selector, values})
 	}
 	return &attributes, nil
 }
 
-func (m *mount) addBrowserResults(ctx context.Context, origin string, document *FirecrawlDocument, result *scrape.Result) (err error) {
+func (m *mount) addBrowserResults(ctx context.Context, origin string, document *Document, result *scrape.Result) (err error) {
 	link := func(file *scrape.File) string {
 		id, failure := m.Services.Scraper.Cache.PutFile(ctx, scrape.CallerOf(ctx).Key, file.ContentType, file.Data)
 		if failure != nil {
@@ -182,7 +182,7 @@ func (m *mount) addBrowserResults(ctx context.Context, origin string, document *
 	if result.Actions == nil {
 		return err
 	}
-	actions := &FirecrawlActionResults{[]string{}, []string{}, []FirecrawlSnapshot{}, []FirecrawlScriptValue{}}
+	actions := &ActionResults{[]string{}, []string{}, []Snapshot{}, []ScriptValue{}}
 	for _, action := range result.Actions {
 		switch action.Type {
 		case "screenshot":
@@ -190,9 +190,9 @@ func (m *mount) addBrowserResults(ctx context.Context, origin string, document *
 		case "pdf":
 			actions.PDFs = append(actions.PDFs, link(action.File))
 		case "scrape":
-			actions.Scrapes = append(actions.Scrapes, FirecrawlSnapshot{action.URL, action.HTML})
+			actions.Scrapes = append(actions.Scrapes, Snapshot{action.URL, action.HTML})
 		case "javascript":
-			actions.JavascriptReturns = append(actions.JavascriptReturns, FirecrawlScriptValue{action.ValueType, action.Value})
+			actions.JavascriptReturns = append(actions.JavascriptReturns, ScriptValue{action.ValueType, action.Value})
 		}
 	}
 	document.Actions = actions

@@ -23,7 +23,7 @@ const (
 // job is scrape options in forage's terms, less the URL.
 type job struct {
 	request  scrape.Request
-	formats  map[string]FirecrawlFormatOptions
+	formats  map[string]FormatOptions
 	lockdown bool
 	warnings []string
 }
@@ -39,7 +39,7 @@ func milliseconds[N int | float64](count N) time.Duration {
 	return time.Duration(min(float64(count), 3e12) * float64(time.Millisecond))
 }
 
-func (m *mount) translate(options *FirecrawlScrapeOptions) (j *job, err error) {
+func (m *mount) translate(options *ScrapeOptions) (j *job, err error) {
 	j = &job{request: scrape.Request{
 		DefaultScheme: "http", Timeout: milliseconds(options.Timeout), WaitFor: milliseconds(options.WaitFor),
 		Headers: options.Headers, Mobile: options.Mobile, AllowBadCertificate: options.SkipTLSVerification,
@@ -79,16 +79,16 @@ var (
 	otherFormats  = []string{"summary", "question", "query", "highlights", "branding", "changeTracking", "audio", "video", "product", "menu"}
 )
 
-func (j *job) translateFormats(options *FirecrawlScrapeOptions) error {
-	j.formats = map[string]FirecrawlFormatOptions{}
+func (j *job) translateFormats(options *ScrapeOptions) error {
+	j.formats = map[string]FormatOptions{}
 	var missing []string
 	for _, asked := range options.Formats {
-		format := asked.FirecrawlFormatOptions
+		format := asked.FormatOptions
 		if format.Type == "screenshot@fullPage" {
 			format.Type, format.FullPage = "screenshot", true
 		}
 		if v1Options := cmp.Or(options.JSONOptions, options.Extract); v1Options != nil && format.Schema == nil {
-			format.FirecrawlSchema = *v1Options
+			format.Extraction = *v1Options
 		}
 		_, repeated := j.formats[format.Type]
 		switch {
@@ -110,7 +110,7 @@ func (j *job) translateFormats(options *FirecrawlScrapeOptions) error {
 	case missing != nil:
 		j.warn("forage cannot give these formats: %s.", strings.Join(missing, ", "))
 	case len(j.formats) == 0:
-		j.formats["markdown"] = FirecrawlFormatOptions{}
+		j.formats["markdown"] = FormatOptions{}
 	}
 	if format, ok := j.formats["screenshot"]; ok {
 		j.request.Screenshot = new(format.screenshot())
@@ -124,7 +124,7 @@ func (j *job) wants(format string) bool {
 	return ok
 }
 
-func (j *job) translateCache(options *FirecrawlScrapeOptions, v1 bool) {
+func (j *job) translateCache(options *ScrapeOptions, v1 bool) {
 	maxAge := 2 * day
 	switch {
 	case options.MaxAge != nil:
@@ -144,7 +144,7 @@ func (j *job) translateCache(options *FirecrawlScrapeOptions, v1 bool) {
 	}
 }
 
-func (j *job) translateParsers(options *FirecrawlScrapeOptions) {
+func (j *job) translateParsers(options *ScrapeOptions) {
 	j.request.RawPDF = options.Parsers != nil || isOff(options.ParsePDF)
 	for _, parser := range options.Parsers {
 		if parser.Type == "pdf" {
@@ -156,7 +156,7 @@ func (j *job) translateParsers(options *FirecrawlScrapeOptions) {
 	}
 }
 
-func (j *job) translateLocation(location *FirecrawlLocation) {
+func (j *job) translateLocation(location *Location) {
 	if location == nil {
 		return
 	}
@@ -171,7 +171,7 @@ func (j *job) translateLocation(location *FirecrawlLocation) {
 	}
 }
 
-func (j *job) noteHostedOptions(options *FirecrawlScrapeOptions) error {
+func (j *job) noteHostedOptions(options *ScrapeOptions) error {
 	isSet := func(option any) bool { return option != nil && option != false }
 	// A warning is too easy to miss for a promise of privacy.
 	if isSet(options.RedactPII) {
@@ -194,7 +194,7 @@ func (j *job) noteHostedOptions(options *FirecrawlScrapeOptions) error {
 	return nil
 }
 
-func (p FirecrawlPicture) screenshot() scrape.Screenshot {
+func (p Picture) screenshot() scrape.Screenshot {
 	screenshot := scrape.Screenshot{FullPage: p.FullPage, Quality: p.Quality}
 	if p.Viewport != nil {
 		screenshot.Viewport = scrape.Viewport(*p.Viewport)
@@ -202,7 +202,7 @@ func (p FirecrawlPicture) screenshot() scrape.Screenshot {
 	return screenshot
 }
 
-func (a *FirecrawlAction) action() scrape.Action {
+func (a *Action) action() scrape.Action {
 	action := scrape.Action{
 		Type: scrape.ActionType(a.Type), Selector: a.Selector, All: a.All, Text: a.Text, Key: a.Key,
 		Duration: milliseconds(a.Milliseconds), Direction: a.Direction, Script: a.Script,

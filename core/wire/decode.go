@@ -31,7 +31,19 @@ type Input struct {
 
 // NewRegistry returns an empty set of named schemas.
 func NewRegistry() huma.Registry {
-	return huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	return huma.NewMapRegistry("#/components/schemas/", schemaName)
+}
+
+// schemaName puts an adapter's name before those of its types, since one contract holds every API.
+func schemaName(structType reflect.Type, hint string) string {
+	name := huma.DefaultSchemaNamer(structType, hint)
+	for structType.Kind() == reflect.Pointer {
+		structType = structType.Elem()
+	}
+	if adapter, ok := strings.CutPrefix(structType.PkgPath(), "forage/compat/"); ok {
+		return strings.ToUpper(adapter[:1]) + adapter[1:] + name
+	}
+	return name
 }
 
 // Register adds the input's schema to registry, and returns a reference to it.

@@ -53,5 +53,5 @@ func Origin(request *http.Request) string {
 	return scheme + "://" + host + strings.TrimSuffix(first("X-Forwarded-Prefix"), "/")
 }
 
-// NoAuth, as the Security of an operation, opens its path to callers without the API token.
+// NoAuth is the Security of an operation whose path is open to callers without the API token.
 var NoAuth = []map[string][]string{{}}
