@@ -52,6 +52,7 @@ func Main(args []string) int {
 	}
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
+	logOutput.flush()
 	if err == nil {
 		return 0
 	}

@@ -109,11 +109,14 @@ func contentSelector(modelPath string) (selector page.Selector, renderer string,
 	return model.Main, fmt.Sprintf("%s/%.8x", page.Revision, sha256.Sum256(data)), nil
 }
 
+// logOutput is flushed by Main.
+var logOutput = &logBuffer{to: os.Stderr}
+
 func newLogger(config *settings.Settings) *slog.Logger {
 	options := &slog.HandlerOptions{Level: config.LogLevel}
-	var handler slog.Handler = slog.NewJSONHandler(os.Stderr, options)
+	var handler slog.Handler = slog.NewJSONHandler(logOutput, options)
 	if config.LogFormat == "text" {
-		handler = slog.NewTextHandler(os.Stderr, options)
+		handler = slog.NewTextHandler(logOutput, options)
 	}
 	return slog.New(server.WithRequestIDs(handler))
 }

@@ -25,9 +25,10 @@ func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "forage-e2e")
 	if err == nil {
 		binary = filepath.Join(dir, "forage")
-		var flags []string
+		// Without the profile, the build shares its compiled packages with the tests.
+		flags := []string{"-pgo=off"}
 		if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-			flags = []string{"-race"}
+			flags = append(flags, "-race")
 		}
 		err = harness.Build("forage", binary, flags...)
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -50,6 +51,7 @@ func cost(b *bench) error {
 	if err != nil {
 		return err
 	}
+	pages = slices.DeleteFunc(pages, func(page corpus.Page) bool { return len(page.HTML) > b.maxKB<<10 })
 	baseline, err := b.build("forage/bench/baseline")
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ import (
 type bench struct {
 	dir, forage                  string
 	python, crw, chromium, folds string
-	rounds, concurrency          int
+	rounds, concurrency, maxKB   int
 }
 
 var commands = map[string]func(*bench) error{
@@ -43,12 +43,14 @@ func main() {
 
 func run() (err error) {
 	var b bench
+	flag.StringVar(&b.forage, "forage", "", "the binary to measure (default: build one)")
 	flag.StringVar(&b.python, "python", "", "quality, extraction: a Python that has rs-trafilatura")
 	flag.StringVar(&b.crw, "crw", "", "cost: fastCRW's crw-server")
 	flag.StringVar(&b.chromium, "chromium", "chromium", "fingerprint: the browser to compare with")
 	flag.StringVar(&b.folds, "folds", "", "quality: the trainer's cross-validation models")
 	flag.IntVar(&b.rounds, "rounds", 3, "rounds in which the contestants take turns; the median counts")
 	flag.IntVar(&b.concurrency, "concurrency", 8, "requests at once")
+	flag.IntVar(&b.maxKB, "max-kb", 1<<20, "cost: leave out larger pages")
 	flag.Parse()
 	command := commands[flag.Arg(0)]
 	if command == nil || flag.NArg() != 1 {
@@ -58,8 +60,10 @@ func run() (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
-	if b.forage, err = b.build("forage"); err != nil {
-		return err
+	if b.forage == "" {
+		if b.forage, err = b.build("forage"); err != nil {
+			return err
+		}
 	}
 	return command(&b)
 }

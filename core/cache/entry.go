@@ -3,11 +3,10 @@ package cache
 import (
 	"encoding/binary"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/goccy/go-json"
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 
 	"forage/core/cache/shelf"
 	"forage/core/guard"
@@ -62,23 +61,10 @@ type Facts struct {
 	Renderer string `json:"renderer"`
 }
 
-// With these constant options neither constructor fails.
-var (
-	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(true), zstd.WithWindowSize(1<<20), zstd.WithZeroFrames(true))
-		return encoder
-	})
-	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil)
-		return decoder
-	})
-)
+// S2 stores a page in 40% more space than zstd, whose compression took a tenth of a scrape's time.
+func compress(plain []byte) []byte { return s2.Encode(nil, plain) }
 
-func compress(plain []byte) []byte {
-	return compressor().EncodeAll(plain, make([]byte, 0, len(plain)/4+64))
-}
-
-func decompress(packed []byte) ([]byte, error) { return decompressor().DecodeAll(packed, nil) }
+func decompress(packed []byte) ([]byte, error) { return s2.Decode(nil, packed) }
 
 // renderingRest hides the content from the JSON.
 type renderingRest struct {

@@ -103,14 +103,15 @@ func (s *Service) Scrape(ctx context.Context, request Request) (*Result, error) 
 
 func (s *Service) scrape(ctx context.Context, p *plan) (*Result, error) {
 	asked := time.Now()
-	if !p.personal && !p.ForceRefresh {
+	maxAge := *cmp.Or(p.MaxAge, &s.CacheLife)
+	if !p.personal && !p.ForceRefresh && (maxAge > 0 || p.CacheOnly) {
 		entry, err := s.lookUp(ctx, p)
 		if p.CacheOnly && err != nil {
 			return nil, err
 		}
 		if entry != nil {
 			age := asked.Sub(entry.FetchedAt)
-			stale := age >= *cmp.Or(p.MaxAge, &s.CacheLife)
+			stale := age >= maxAge
 			if (!stale || p.CacheOnly) && age >= p.MinAge {
 				return s.answer(ctx, p, &pageCopy{Entry: entry, method: FromCache}, stale)
 			}

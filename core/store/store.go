@@ -34,8 +34,9 @@ func Open(ctx context.Context, path string, migrations []string) (*DB, error) {
 	if err := createPrivate(path); err != nil {
 		return nil, err
 	}
-	// The page size must be set before the journal mode makes the file. Large pages suit large rows.
-	writer, err := sql.Open("sqlite", dataSource(path, "_txlock=immediate&_pragma=page_size(16384)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)"))
+	// The page size must be set before the journal mode makes the file. A commit writes every page that it touched
+	// whole, so 8 KB weighs large rows against small ones.
+	writer, err := sql.Open("sqlite", dataSource(path, "_txlock=immediate&_pragma=page_size(8192)&_pragma=synchronous(NORMAL)&_pragma=foreign_keys(1)"))
 	if err != nil {
 		return nil, err
 	}
