@@ -47,6 +47,7 @@ type browser struct {
 	tabs map[proto.BrowserBrowserContextID]*tab
 	// spares holds a tab made ahead of need, by whether it has a window.
 	spares map[bool]*tab
+	parked []*tab
 }
 
 func newBrowser(ctx context.Context, s *source) *browser {
@@ -173,16 +174,20 @@ func (b *browser) lost() bool {
 	}
 }
 
-// takeTab hands out the spare tab, which may still be opening, and begins the next.
-func (b *browser) takeTab(origin string, window bool) *tab {
+// takeTab hands out a tab that the lane has parked. Failing that, it hands out the spare tab, which may
+// still be opening, and begins the next.
+func (b *browser) takeTab(page lane, window bool) *tab {
 	window = window || !b.windowless
+	if t := b.unpark(func(t *tab) bool { return t.lane == page && !window }); t != nil {
+		return t
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	t := b.spares[window]
 	if t == nil {
 		t = openTab(b, window)
 	}
-	t.origin <- origin
+	t.origin <- page.origin
 	b.spares[window] = openTab(b, window)
 	return t
 }

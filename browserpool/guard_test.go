@@ -168,17 +168,19 @@ func checkCredentials(t *testing.T, pool *Pool) {
 	}
 }
 
-func TestNothingCarriesOverExceptASessionsCookies(t *testing.T) {
+func TestNothingCarriesOverButABatchsOwnCache(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, routes{"/cached.js": respond(200, "", "Cache-Control", "max-age=999"), "/": filler + `<script src=/cached.js></script><script>
 		document.write("[" + [document.cookie, localStorage.k, sessionStorage.k, name] + "]");
 		document.cookie = "k=v"; localStorage.k = sessionStorage.k = name = "v"</script>`})
-	job := new(Session)
-	expect(t, s.render(t, shared, Request{Session: job}).HTML, "[,,,]")
-	expect(t, s.render(t, shared, Request{}).HTML, "[,,,]")
-	expect(t, s.render(t, shared, Request{Session: job}).HTML, "[k=v,,,]")
-	if loads := len(s.seen("/cached.js")); loads != 3 {
-		t.Errorf("a cache was shared: %d loads", loads)
+	// With one place, each page waits until the tab before it is parked.
+	pool := New(Config{MaxPages: 1})
+	defer pool.Close()
+	for _, batch := range []string{"", "", "ann", "ann", "ann", "bob"} {
+		expect(t, s.render(t, pool, Request{Batch: batch}).HTML, "[,,,]")
+	}
+	if loads := len(s.seen("/cached.js")); loads != 4 {
+		t.Errorf("the script was loaded %d times, want once for each request or batch", loads)
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package browserpool renders pages in Chromium, each in a fresh context whose every connection
-// goes through the caller's dialer.
+// Package browserpool renders pages in Chromium, each request or batch in a fresh context whose every
+// connection goes through the caller's dialer.
 package browserpool
 
 import (
@@ -178,13 +178,18 @@ func (p *Pool) attempt(ctx context.Context, plan *plan, closing *sync.WaitGroup)
 	if err != nil {
 		return nil, false, err
 	}
-	t := b.takeTab(plan.origin, plan.needsWindow() || plan.forceWindow)
+	page := lane{plan.Batch, plan.origin}
+	t := b.takeTab(page, plan.needsWindow() || plan.forceWindow)
+	handOn := false
 	defer closing.Go(func() {
-		t.close()
+		if !handOn || !t.park(page, p.config.MaxPages) {
+			t.close()
+		}
 		p.release(b)
 	})
 	r := newRender(t, plan)
 	result, err = r.run(ctx)
+	handOn = err == nil && !result.StillPending && r.mayHandOn()
 	if err != nil && (errors.Is(err, devtools.ErrGone) || b.lost()) {
 		err = ErrCrashed
 	}

@@ -25,10 +25,9 @@ type render struct {
 	ctx   context.Context
 	abort context.CancelCauseFunc
 	// waitUntil is when waiting must end, to leave time for the capture.
-	waitUntil      time.Time
-	relay          *http.Transport
-	sessionCookies []Cookie
-	acted          bool
+	waitUntil time.Time
+	relay     *http.Transport
+	acted     bool
 	// changed gets a signal whenever an event may have ended a wait.
 	changed chan struct{}
 
@@ -38,11 +37,13 @@ type render struct {
 	frames   map[proto.PageFrameID]devtools.Session
 	traffic  traffic
 	warnings []string
+	// hasSharedWorker reports a worker that belongs to the context, not to the page.
+	hasSharedWorker bool
 }
 
 func newRender(t *tab, p *plan) *render {
 	return &render{
-		tab: t, plan: p, persona: p.Identity.persona(t.browser.version), token: randomName(),
+		tab: t, plan: p, persona: p.Identity.persona(t.browser.version), token: t.token,
 		changed: make(chan struct{}, 1), frames: map[proto.PageFrameID]devtools.Session{},
 		traffic: traffic{requests: map[proto.NetworkRequestID]*request{}},
 	}
@@ -103,7 +104,10 @@ func (r *render) prepare(ctx context.Context) error {
 	}
 	r.listen(t.session)
 	t.render.Store(r)
-
+	// A tab that was handed on is set up already.
+	if t.served++; t.served > 1 {
+		return r.setCookies(ctx)
+	}
 	setup := append(r.frameSetup(), r.persona.metrics(r.plan.Viewport))
 	if r.persona.mobile {
 		setup = append(setup, proto.EmulationSetTouchEmulationEnabled{Enabled: true, MaxTouchPoints: new(5)})
@@ -223,11 +227,7 @@ func (r *render) awaitContent(ctx context.Context) (*Result, error) {
 }
 
 func (r *render) cookies(ctx context.Context) ([]Cookie, error) {
-	cookies, err := readCookies(ctx, r.tab.browser.root, r.tab.contextID)
-	if err == nil {
-		r.plan.Session.update(r.sessionCookies, cookies)
-	}
-	return cookies, err
+	return readCookies(ctx, r.tab.browser.root, r.tab.contextID)
 }
 
 func (r *render) warn(text string) {

@@ -37,8 +37,9 @@ type Request struct {
 	// for at most PendingTimeout (zero means 10 s).
 	Pending        func(*Result) bool
 	PendingTimeout time.Duration
-	// Session, if set, carries cookies between the pages of one job.
-	Session *Session
+	// Batch, if set, lets pages with the same value use a context one after another. They must have one
+	// caller and, within an origin, differ only in URL, Dial and Pending.
+	Batch string
 }
 
 // Identity is what the browser claims to be, alike in headers, client hints and navigator.

@@ -3,62 +3,13 @@ package browserpool
 import (
 	"context"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"forage/browserpool/devtools"
 )
-
-// Session carries cookies from one page of a job to the next, such as a consent or a cleared challenge.
-// Each page still has a context and a dialer of its own, so a session outlives any browser.
-// The zero value is ready, and needs no closing.
-type Session struct {
-	mu      sync.Mutex
-	cookies map[cookieKey]Cookie
-}
-
-type cookieKey struct{ name, domain, path string }
-
-func (c Cookie) key() cookieKey { return cookieKey{c.Name, c.Domain, c.Path} }
-
-func (s *Session) load() []Cookie {
-	if s == nil {
-		return nil
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Collect(maps.Values(s.cookies))
-}
-
-// update applies only what one page changed, since others ran beside it.
-func (s *Session) update(before, after []Cookie) {
-	if s == nil {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.cookies == nil {
-		s.cookies = map[cookieKey]Cookie{}
-	}
-	gone := map[cookieKey]Cookie{}
-	for _, cookie := range before {
-		gone[cookie.key()] = cookie
-	}
-	for _, cookie := range after {
-		if old, had := gone[cookie.key()]; !had || old.Value != cookie.Value {
-			s.cookies[cookie.key()] = cookie
-		}
-		delete(gone, cookie.key())
-	}
-	for key := range gone {
-		delete(s.cookies, key)
-	}
-}
 
 func (c Cookie) param() *proto.NetworkCookieParam {
 	param := &proto.NetworkCookieParam{
@@ -84,9 +35,8 @@ func splitCookies(header string) []*http.Cookie {
 }
 
 func (r *render) setCookies(ctx context.Context) error {
-	r.sessionCookies = r.plan.Session.load()
 	var params []*proto.NetworkCookieParam
-	for _, cookie := range slices.Concat(r.plan.Storage.Cookies, r.sessionCookies) {
+	for _, cookie := range r.plan.Storage.Cookies {
 		params = append(params, cookie.param())
 	}
 	for _, cookie := range r.plan.headerCookies {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -18,7 +19,7 @@ const deadProxy = "socks5://127.0.0.1:0"
 // errNeedsWindow ends a windowless page that opens a pop-up, which would freeze it.
 var errNeedsWindow = errors.New("the page needs a window")
 
-// tab is a page in a browser context of its own. It serves one render and is then thrown away.
+// tab is a page in a browser context of its own. It serves one render, or some of one batch, and is then thrown away.
 type tab struct {
 	browser *browser
 	window  bool
@@ -26,6 +27,11 @@ type tab struct {
 	render  atomic.Pointer[render]
 	// origin tells a windowless tab, whose context is ready, what site to open its page for.
 	origin chan string
+	token  string
+	served int
+	// lane and expiry are set while the tab is parked, under the browser's lock.
+	lane   lane
+	expiry *time.Timer
 
 	// Set before ready is closed.
 	ready     chan struct{}
@@ -40,7 +46,7 @@ type tab struct {
 }
 
 func openTab(b *browser, window bool) *tab {
-	t := &tab{browser: b, window: window, origin: make(chan string, 1), ready: make(chan struct{})}
+	t := &tab{browser: b, window: window, token: randomName(), origin: make(chan string, 1), ready: make(chan struct{})}
 	t.ctx, t.cancel = context.WithCancel(b.ctx)
 	go func() {
 		defer close(t.ready)

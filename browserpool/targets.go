@@ -59,6 +59,7 @@ func (r *render) adopt(session devtools.Session, event targetEvent) {
 	case "worker":
 		commands = []proto.Request{watchNetwork(), r.persona.agentOverride(), r.workerScript(), autoAttach("worker")}
 	default:
+		r.track(func() { r.hasSharedWorker = true })
 		// Unlike a dedicated worker's, these requests do not pass through a frame's interception.
 		commands = []proto.Request{watchNetwork(), r.persona.agentOverride(), proto.FetchEnable{}, r.workerScript()}
 	}

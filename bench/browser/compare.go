@@ -34,6 +34,9 @@ type contender struct {
 }
 
 func compare(o options, render renderer, site string) error {
+	if o.server == "" {
+		return errors.New("compare needs -server")
+	}
 	peer, peerPID, stop, err := startCrawl4AI(o)
 	if err != nil {
 		return err
@@ -45,22 +48,23 @@ func compare(o options, render renderer, site string) error {
 		inParallel(len(urls), o.concurrency, func(i int) { texts[i], errs[i] = render(context.Background(), urls[i], time.Minute) })
 		return texts, errors.Join(errs...)
 	}
-	both, pages := []*contender{forage, peer}, cmp.Or(o.pages, 48)
+	batched := &contender{name: "as urls", cpu: forage.cpu, batch: func(urls []string) ([]string, error) { return fetchBatch(o, urls) }}
+	all, pages := []*contender{forage, batched, peer}, cmp.Or(o.pages, 48)
 	for range o.rounds {
-		for _, c := range both {
+		for _, c := range all {
 			if err := c.round(site, pages); err != nil {
 				return fmt.Errorf("%s: %w", c.name, err)
 			}
 		}
 	}
 	fmt.Printf("%d rounds of %d pages, %d at once; medians; all content checked\n", o.rounds, pages, o.concurrency)
-	for _, c := range both {
+	for _, c := range all {
 		fmt.Printf("%-9s batch %5.2f pages/s  %4d ms CPU/page   single %4d ms\n", c.name,
 			float64(pages)/median(c.batches).Seconds(), median(c.batchCPU).Milliseconds()/int64(pages), median(c.singles).Milliseconds())
 	}
 	ratio := func(theirs, ours []time.Duration) float64 { return median(theirs).Seconds() / median(ours).Seconds() }
-	fmt.Printf("forage is %.2fx as fast in a batch, %.2fx by CPU, and %.2fx on single pages\n",
-		ratio(peer.batches, forage.batches), ratio(peer.batchCPU, forage.batchCPU), ratio(peer.singles, forage.singles))
+	fmt.Printf("forage is %.2fx as fast on a batch sent as urls, %.2fx on as many separate requests, and %.2fx on single pages\n",
+		ratio(peer.batches, batched.batches), ratio(peer.batches, forage.batches), ratio(peer.singles, forage.singles))
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"forage/browserpool"
+	"forage/e2e/harness"
 )
 
 // renderer returns the text of a page. An error that is not errNoAnswer was the service's answer.
@@ -22,7 +23,7 @@ var errNoAnswer = errors.New("no answer")
 
 func serverRenderer(server string) renderer {
 	return func(ctx context.Context, url string, timeout time.Duration) (string, error) {
-		body, _ := json.Marshal(map[string]any{"url": url, "render_js": "always", "timeout_ms": timeout.Milliseconds()})
+		body, _ := json.Marshal(map[string]any{"url": url, "render_js": "always", "include_replies": true, "timeout_ms": timeout.Milliseconds()})
 		req, err := http.NewRequestWithContext(ctx, http.MethodPost, server+"/v1/fetch", bytes.NewReader(body))
 		if err != nil {
 			return "", err
@@ -45,6 +46,19 @@ func serverRenderer(server string) renderer {
 		}
 		return page.Markdown, nil
 	}
+}
+
+// fetchBatch renders the pages in one request.
+func fetchBatch(o options, urls []string) (texts []string, err error) {
+	var reply struct{ Results []struct{ Markdown string } }
+	request := map[string]any{"urls": urls, "render_js": "always", "include_replies": true, "batch_concurrency": o.concurrency}
+	if status, err := harness.Post(o.server+"/v1/fetch", request, &reply); err != nil || status != http.StatusOK {
+		return nil, errors.Join(err, fmt.Errorf("status %d", status))
+	}
+	for _, result := range reply.Results {
+		texts = append(texts, result.Markdown)
+	}
+	return texts, nil
 }
 
 // poolRenderer gives HTML, and so leaves out the server's extraction.

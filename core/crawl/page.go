@@ -75,6 +75,7 @@ func (s *step) readPage(ctx context.Context) error {
 func (s *step) request(admit func(*url.URL) error) scrape.Request {
 	request := s.reader.Request
 	request.URL, request.NoRetries, request.Admit = s.target.String(), true, admit
+	request.Batch = s.batch
 	if s.kind == Batch {
 		return request
 	}

@@ -2,6 +2,7 @@ package crawl
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -27,7 +28,9 @@ const (
 type run struct {
 	*Crawler
 	Spec
-	kind    string
+	kind string
+	// batch lets the job's pages share browser tabs.
+	batch   string
 	caller  scrape.Caller
 	began   time.Time
 	reader  *Reader
@@ -47,7 +50,7 @@ type run struct {
 
 func (c *Crawler) newRun(kind, dialect string, caller scrape.Caller, spec Spec) (r *run, err error) {
 	r = &run{
-		Crawler: c, Spec: spec, kind: kind, caller: caller, focus: words(spec.Focus),
+		batch: rand.Text(), Crawler: c, Spec: spec, kind: kind, caller: caller, focus: words(spec.Focus),
 		hosts: lru.New[hostKey, *host](hostsKept, nil), offered: map[uint64]offer{}, variants: map[uint64]int{},
 	}
 	if c.Dialects[dialect] == nil {

@@ -59,6 +59,8 @@ func (s *Service) inBrowser(ctx context.Context, p *plan) (*pageCopy, error) {
 		// A page that had not finished should be tried again, not served for a week.
 		doubtful: result.StillPending || len(result.Warnings) > 0,
 	}
+	// A tab that was handed on may have had the page in its own cache, which leaves the guard nothing to judge a hit by.
+	found.doubtful = found.doubtful || len(found.Trail) == 0
 	if result.StillPending {
 		found.warnings = append(found.warnings, "The page's scripts showed no content in time.")
 	}
@@ -77,7 +79,7 @@ func (s *Service) browserRequest(p *plan) browserpool.Request {
 		URL: p.target.String(), Headers: p.options.Header, Storage: p.login,
 		Identity:      browserpool.Identity{OS: profile.OS, Mobile: profile.Mobile()},
 		SkipTLSVerify: p.options.AllowBadCertificate, BlockTrackers: !p.AllowTrackers,
-		WaitFor: p.WaitFor, Actions: p.Actions, Screenshot: p.Screenshot, MaxBytes: int(s.MaxBytes),
+		WaitFor: p.WaitFor, Actions: p.Actions, Screenshot: p.Screenshot, MaxBytes: int(s.MaxBytes), Batch: p.Batch,
 	}
 	if profile.Mobile() {
 		request.Identity.OS = "android"

@@ -69,6 +69,8 @@ type Request struct {
 	Actions       []Action
 	Screenshot    *Screenshot
 	AllowTrackers bool
+	// Batch names the batch or job of the request. Its pages, whose options are alike, may share a browser tab.
+	Batch string
 
 	// NoRetries and Admit are as in fetch.Options. A fetch with Admit is cached, but not shared.
 	NoRetries bool

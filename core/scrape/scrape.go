@@ -151,7 +151,7 @@ func (s *Service) answer(ctx context.Context, p *plan, found *pageCopy, stale bo
 	for _, hop := range found.Trail {
 		scope = scope.After(hop)
 	}
-	result.Local = scope.Local
+	result.Local = scope.Local && len(found.Trail) > 0
 	if found.method == FromCache {
 		result.CachedAt = found.FetchedAt
 		if p.WantSource || !p.View.SameAs(found.Rendering) {

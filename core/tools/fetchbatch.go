@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"reflect"
 	"runtime/debug"
@@ -68,6 +69,7 @@ type failedItem struct {
 
 func (j *fetchJob) runBatch(ctx context.Context, services *Services, urls []string, concurrency int) *FetchedBatch {
 	batch := &FetchedBatch{Results: make([]BatchItem, len(urls))}
+	j.request.Batch = rand.Text()
 	var workers errgroup.Group
 	workers.SetLimit(cmp.Or(concurrency, defaultBatchConcurrency))
 	for i, url := range urls {
