@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -82,9 +81,7 @@ func runWorker(command *cobra.Command, config *settings.Settings, _ []string) (e
 	if !command.Flags().Changed("port") && os.Getenv("FORAGE_PORT") == "" {
 		config.Port = 0
 	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		defer runtime.KeepAlive(make([]byte, ballastSize))
-	}
+	tendMemory(command.Context())
 	services, err := Open(command.Context(), config, newLogger(config))
 	if err != nil {
 		return err

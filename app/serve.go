@@ -2,8 +2,6 @@ package app
 
 import (
 	"errors"
-	"os"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -11,20 +9,13 @@ import (
 	"forage/app/settings"
 )
 
-// ballastSize is the least garbage between collections. A server's live heap is a few megabytes and a
-// page makes as much, so without it the collector runs for every page. It is never touched, and so
-// takes no memory itself.
-const ballastSize = 48 << 20
-
 func serveCommand() *cobra.Command {
 	return withSettings(&cobra.Command{
 		Use: "serve", Short: "Serve the REST API", Args: cobra.NoArgs,
 		Long: "Serve the REST API. Each flag is also a variable: --max-in-flight is FORAGE_MAX_IN_FLIGHT.\n" +
 			"Secrets, such as FORAGE_API_TOKEN, are variables only; `forage settings` lists them all.",
 	}, func(command *cobra.Command, config *settings.Settings, _ []string) (err error) {
-		if os.Getenv("GOMEMLIMIT") == "" {
-			defer runtime.KeepAlive(make([]byte, ballastSize))
-		}
+		tendMemory(command.Context())
 		services, err := Open(command.Context(), config, newLogger(config))
 		if err != nil {
 			return err
