@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"time"
 
 	"forage/bench/proc"
+	"forage/bench/score"
 )
 
 //go:embed crawl4ai_peer.py
@@ -60,9 +60,11 @@ func compare(o options, render renderer, site string) error {
 	fmt.Printf("%d rounds of %d pages, %d at once; medians; all content checked\n", o.rounds, pages, o.concurrency)
 	for _, c := range all {
 		fmt.Printf("%-9s batch %5.2f pages/s  %4d ms CPU/page   single %4d ms\n", c.name,
-			float64(pages)/median(c.batches).Seconds(), median(c.batchCPU).Milliseconds()/int64(pages), median(c.singles).Milliseconds())
+			float64(pages)/score.Median(c.batches).Seconds(), score.Median(c.batchCPU).Milliseconds()/int64(pages), score.Median(c.singles).Milliseconds())
 	}
-	ratio := func(theirs, ours []time.Duration) float64 { return median(theirs).Seconds() / median(ours).Seconds() }
+	ratio := func(theirs, ours []time.Duration) float64 {
+		return score.Median(theirs).Seconds() / score.Median(ours).Seconds()
+	}
 	fmt.Printf("forage is %.2fx as fast on a batch sent as urls, %.2fx on as many separate requests, and %.2fx on single pages\n",
 		ratio(peer.batches, batched.batches), ratio(peer.batches, forage.batches), ratio(peer.singles, forage.singles))
 	return nil
@@ -95,10 +97,6 @@ func (c *contender) measure(urls []string) (time.Duration, error) {
 		err = checkContent(urls[i], texts[i])
 	}
 	return took, err
-}
-
-func median(values []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
 func startCrawl4AI(o options) (peer *contender, pid int, stop func(), err error) {

@@ -99,5 +99,3 @@ func (b *bench) fleet(settings ...string) (redis *harness.Service, api *harness.
 	api, err = b.start(harness.Serve, "", append(slices.Clone(all), "FORAGE_WORKERS=0")...)
 	return redis, api, all, err
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

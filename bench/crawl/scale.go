@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"forage/bench/score"
 	"forage/e2e/harness"
 )
 
@@ -94,7 +95,7 @@ func large(b *bench) error {
 	kilobytes, _ := strconv.Atoi(string(peakMemory.FindSubmatch(status)[1]))
 	fmt.Printf("%d pages in %s, %d requests, %d MB at most\n", maze.Size, took.Round(time.Second), maze.Requests.Load(), kilobytes>>10)
 	for _, name := range slices.Sorted(maps.Keys(times)) {
-		fmt.Printf("%-38s median %.1f ms, worst %.1f ms\n", name, median(times[name]), slices.Max(times[name]))
+		fmt.Printf("%-38s median %.1f ms, worst %.1f ms\n", name, score.Median(times[name]), slices.Max(times[name]))
 	}
 	return cmp.Or(err, failure)
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"forage/bench/proc"
+	"forage/bench/score"
 	"forage/e2e/harness"
 )
 
@@ -59,7 +60,7 @@ func speed(b *bench) error {
 	}
 	for _, c := range contestants {
 		fmt.Printf("%-9s %5d pages  %7.1f pages/s  %6.2f ms of CPU a page  forage is %.2fx\n",
-			c.name, pages[c.name], median(rates[c.name]), median(costs[c.name]), median(rates["forage"])/median(rates[c.name]))
+			c.name, pages[c.name], score.Median(rates[c.name]), score.Median(costs[c.name]), score.Median(rates["forage"])/score.Median(rates[c.name]))
 	}
 	return nil
 }

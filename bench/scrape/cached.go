@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"forage/bench/corpus"
+	"forage/bench/score"
 	"forage/e2e/harness"
 )
 
@@ -92,5 +93,5 @@ func (b *bench) race(endpoint, baseline string, request object, reply []byte) (o
 			rates[i] = append(rates[i], rate)
 		}
 	}
-	return median(rates[0]), median(rates[1]), nil
+	return score.Median(rates[0]), score.Median(rates[1]), nil
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"forage/bench/corpus"
+	"forage/bench/score"
 	"forage/e2e/harness"
 )
 
@@ -90,7 +91,7 @@ func cost(b *bench) error {
 	fmt.Printf("%-32s %12s %10s %10s %10s %7s\n", "", "CPU ms/page", "forage/it", "pages/s", "forage/it", "failed")
 	for _, e := range entries {
 		fmt.Printf("%-32s %12.2f %10.2f %10.1f %10.2f %7d\n", e.name,
-			median(e.cpu), median(entries[0].cpu)/median(e.cpu), median(e.rates), median(entries[0].rates)/median(e.rates), e.failed)
+			score.Median(e.cpu), score.Median(entries[0].cpu)/score.Median(e.cpu), score.Median(e.rates), score.Median(entries[0].rates)/score.Median(e.rates), e.failed)
 	}
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"forage/bench/corpus"
+	"forage/bench/score"
 	"forage/core/extract"
 	"forage/core/page"
 	"forage/core/textenc"
@@ -79,6 +80,6 @@ func extraction(b *bench) error {
 	}
 	perPage := 1000 / float64(len(pages))
 	fmt.Printf("ms/page: forage %.2f, rs-trafilatura %.2f; forage is %.1f times as fast\n",
-		median(ours)*perPage, median(theirs)*perPage, median(theirs)/median(ours))
+		score.Median(ours)*perPage, score.Median(theirs)*perPage, score.Median(theirs)/score.Median(ours))
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"forage/bench/score"
 	"forage/e2e/harness"
 )
 
@@ -29,7 +30,7 @@ func latency(b *bench) error {
 		response.Body.Close()
 		_ = server.Stop()
 	}
-	fmt.Printf("start on an empty folder to the first answer: %.0f ms\n", median(starts))
+	fmt.Printf("start on an empty folder to the first answer: %.0f ms\n", score.Median(starts))
 
 	pages, err := bySize(50, 99)
 	if err != nil {
@@ -69,7 +70,7 @@ func latency(b *bench) error {
 				}
 				times[run%2] = append(times[run%2], since(started))
 			}
-			fmt.Printf("%-14s %8d %12.1f %10.1f\n", way.name, len(page.HTML)>>10, median(times[0]), median(times[1]))
+			fmt.Printf("%-14s %8d %12.1f %10.1f\n", way.name, len(page.HTML)>>10, score.Median(times[0]), score.Median(times[1]))
 		}
 	}
 	return nil

@@ -116,6 +116,4 @@ func (b *bench) each(count int, work func(int) error) error {
 	return workers.Wait()
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
 type object = map[string]any

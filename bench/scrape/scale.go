@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"forage/bench/corpus"
+	"forage/bench/score"
 	"forage/e2e/harness"
 )
 
@@ -42,8 +43,8 @@ func scale(b *bench) error {
 				times[size], peaks[size] = append(times[size], took), append(peaks[size], peak)
 			}
 		}
-		fmt.Printf("%-10s %8.0f %8.0f %6.1f %8.0f %8.0f %6.1f\n", shape[0], median(times[0]), median(times[1]), median(times[1])/median(times[0]),
-			median(peaks[0]), median(peaks[1]), median(peaks[1])/median(peaks[0]))
+		fmt.Printf("%-10s %8.0f %8.0f %6.1f %8.0f %8.0f %6.1f\n", shape[0], score.Median(times[0]), score.Median(times[1]), score.Median(times[1])/score.Median(times[0]),
+			score.Median(peaks[0]), score.Median(peaks[1]), score.Median(peaks[1])/score.Median(peaks[0]))
 	}
 	return nil
 }

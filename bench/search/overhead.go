@@ -9,12 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	"forage/bench/proc"
+	"forage/bench/score"
 	"forage/core/search/searchtest"
 	"forage/e2e/harness"
 )
@@ -123,8 +123,7 @@ func (b *bench) cpuPerSearch(server service, name string) (time.Duration, error)
 }
 
 func median(times []time.Duration) time.Duration {
-	sorted := slices.Sorted(slices.Values(times[warmups:]))
-	return sorted[len(sorted)/2]
+	return score.Median(times[warmups:])
 }
 
 func download(engines []*searchtest.Engine) time.Duration {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/language"
 
+	"forage/core/css"
 	"forage/core/fault"
 	"forage/core/page"
 	"forage/core/scrape"
@@ -53,10 +54,10 @@ func (m *mount) translate(options *ScrapeOptions) (j *job, err error) {
 	if options.Timeout > 0 && options.WaitFor > options.Timeout/2 {
 		return nil, fault.New(fault.InvalidInput, "waitFor must not exceed half of timeout")
 	}
-	if request.View.Include, err = page.ParseSelectors("includeTags", options.IncludeTags); err != nil {
+	if request.View.Include, err = css.Parse("includeTags", options.IncludeTags...); err != nil {
 		return nil, err
 	}
-	if request.View.Exclude, err = page.ParseSelectors("excludeTags", options.ExcludeTags); err != nil {
+	if request.View.Exclude, err = css.Parse("excludeTags", options.ExcludeTags...); err != nil {
 		return nil, err
 	}
 	if err := j.translateFormats(options); err != nil {

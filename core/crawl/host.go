@@ -120,7 +120,7 @@ func sideOptions(request scrape.Request) (options fetch.Options, err error) {
 // getFile returns a body, where it came from, and the standing of what it leads to.
 func (r *run) getFile(ctx context.Context, target *url.URL, local bool) (body []byte, from *url.URL, stillLocal bool, err error) {
 	options, address := r.side, *target
-	if options.Scope.Local = local; r.isOwnOrigin(target) {
+	if options.Scope.Local = local; fetch.SameOrigin(r.start, target) {
 		address.User = r.start.User
 	} else {
 		options.Header, _, _ = fetch.ParseHeader(agentHeader(r.reader.Request.Headers))

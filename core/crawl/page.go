@@ -83,7 +83,7 @@ func (s *step) request(admit func(*url.URL) error) scrape.Request {
 	if s.Role == asLinks {
 		request.ForceRefresh, request.MaxAge = false, new(time.Since(s.began)+time.Second)
 	}
-	if s.isOwnOrigin(s.target) {
+	if fetch.SameOrigin(s.start, s.target) {
 		own := *s.target
 		own.User = s.start.User
 		request.URL = own.String()
@@ -94,11 +94,6 @@ func (s *step) request(admit func(*url.URL) error) scrape.Request {
 		request.Actions = nil
 	}
 	return request
-}
-
-// isOwnOrigin reports whether the caller's headers, credentials and proxy may go to target.
-func (r *run) isOwnOrigin(target *url.URL) bool {
-	return target.Host == r.start.Host && (target.Scheme == r.start.Scheme || (target.Scheme == "https" && target.Port() == ""))
 }
 
 func agentHeader(headers map[string]string) map[string]string {
@@ -141,7 +136,7 @@ func (s *step) land(at *url.URL) {
 	if root != rootOf(s.start, s.start).String() {
 		s.Root = root
 	}
-	if request := s.reader.Request; !s.isOwnOrigin(at) && (len(request.Headers) > 0 || request.Proxy != "" || s.start.User != nil) {
+	if request := s.reader.Request; !fetch.SameOrigin(s.start, at) && (len(request.Headers) > 0 || request.Proxy != "" || s.start.User != nil) {
 		s.warn("origin", "The start led to %s, which gets no headers, credentials or proxy: start there to send them.", at.Host)
 	}
 	s.note(NoteLanded, at.String())

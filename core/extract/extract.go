@@ -57,9 +57,6 @@ var builtIn = sync.OnceValue(func() *Model {
 	return &Model{learned}
 })
 
-// BuiltIn is the model that Main uses.
-func BuiltIn() *Model { return builtIn() }
-
 // LoadModel reads a model that the trainer wrote.
 func LoadModel(path string) (*Model, error) {
 	file, err := os.ReadFile(path)

@@ -153,7 +153,7 @@ func (v *Visit) header(target *url.URL, known Validators) http.Header {
 		header = http.Header{"User-Agent": {"forage"}, "Accept-Encoding": {"gzip, br, zstd"}}
 	}
 	user := target.User
-	if sameOrigin(v.start, target) {
+	if SameOrigin(v.start, target) {
 		maps.Copy(header, v.options.Header)
 		if user == nil {
 			user = v.start.User
@@ -193,8 +193,9 @@ func setIfAny(header http.Header, name, value string) {
 	}
 }
 
-// sameOrigin also holds for the upgrade from http to https on the default ports.
-func sameOrigin(start, target *url.URL) bool {
+// SameOrigin reports whether a caller's headers and credentials for start may go to target. It also
+// holds for the upgrade from http to https on the default ports.
+func SameOrigin(start, target *url.URL) bool {
 	return start.Host == target.Host && (start.Scheme == target.Scheme || (target.Scheme == "https" && target.Port() == ""))
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"forage/core/css"
 	"forage/core/extract"
 	"forage/core/fault"
 	"forage/core/markdown"
@@ -98,8 +99,8 @@ func TestTagFilters(t *testing.T) {
 		{".tag", "", "a b"},
 		{"table", "", ""},
 	} {
-		include, _ := ParseSelectors("", []string{c.include})
-		exclude, _ := ParseSelectors("", []string{c.exclude})
+		include, _ := css.Parse("", c.include)
+		exclude, _ := css.Parse("", c.exclude)
 		got := render(t, "text/html", source, View{Include: include, Exclude: exclude})
 		if got.Content != c.want || (len(got.Warnings) > 0) != (c.want == "") {
 			t.Errorf("%+v: got %q, %v", c, got.Content, got.Warnings)

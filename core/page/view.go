@@ -29,8 +29,3 @@ func (v View) SameAs(standard *Rendering) bool {
 	return v.Format == markdown.Markdown && !v.WholePage && !v.IncludeReplies && !v.RemoveImages &&
 		v.Include == nil && v.Exclude == nil && v.Section == ""
 }
-
-// ParseSelectors compiles the selectors of a View; option names them in an error.
-func ParseSelectors(option string, selectors []string) (css.Selectors, error) {
-	return css.Parse(option, selectors...)
-}

@@ -35,8 +35,8 @@ func (s *Service) overHTTP(ctx context.Context, p *plan, known pass, previous *c
 			return found, obstacle{}, err
 		}
 		found := newCopy(p, response, visit)
-		if format, _ := document.Detect(response.Body, "", ""); p.RawPDF && format == "pdf" {
-			found.Rendering = &page.Rendering{Kind: page.Kind(format), Meta: &metadata.Metadata{}}
+		if p.RawPDF && isPDF(response.Body) {
+			found.Rendering = &page.Rendering{Kind: "pdf", Meta: &metadata.Metadata{}}
 			return found, obstacle{}, nil
 		}
 		if found.page, err = s.openResponse(ctx, p, response); err != nil {
@@ -51,6 +51,11 @@ func (s *Service) overHTTP(ctx context.Context, p *plan, known pass, previous *c
 		response, err = visit.Follow(ctx, response.URL, next, validators)
 	}
 	return nil, obstacle{}, err
+}
+
+func isPDF(body []byte) bool {
+	format, _ := document.Detect(body, "", "")
+	return format == "pdf"
 }
 
 func notModified(response *fetch.Response, validators fetch.Validators, previous *cache.Entry) (*pageCopy, error) {

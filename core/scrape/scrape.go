@@ -152,15 +152,16 @@ func (s *Service) answer(ctx context.Context, p *plan, found *pageCopy, stale bo
 		scope = scope.After(hop)
 	}
 	result.Local = scope.Local && len(found.Trail) > 0
+	ownView := !p.View.SameAs(found.Rendering)
 	if found.method == FromCache {
 		result.CachedAt = found.FetchedAt
-		if p.WantSource || !p.View.SameAs(found.Rendering) {
+		if p.WantSource || ownView {
 			if result.Page, result.Body, err = s.reopen(ctx, found.Entry); err != nil {
 				return nil, err
 			}
 		}
 	}
-	if result.Page != nil && !p.View.SameAs(found.Rendering) {
+	if result.Page != nil && ownView {
 		if result.Rendering, err = result.Page.Render(p.View); err != nil {
 			return nil, err
 		}

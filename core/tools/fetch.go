@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 
+	"forage/core/css"
 	"forage/core/fault"
 	"forage/core/markdown"
 	"forage/core/page"
@@ -105,10 +106,10 @@ func newFetchJob(input *FetchInput) (job *fetchJob, err error) {
 	if input.SectionIndex > 0 && request.View.Section == "" {
 		return nil, fault.New(fault.InvalidInput, "section_index needs section")
 	}
-	if request.View.Include, err = page.ParseSelectors("include_tags", input.IncludeTags); err != nil {
+	if request.View.Include, err = css.Parse("include_tags", input.IncludeTags...); err != nil {
 		return nil, err
 	}
-	if request.View.Exclude, err = page.ParseSelectors("exclude_tags", input.ExcludeTags); err != nil {
+	if request.View.Exclude, err = css.Parse("exclude_tags", input.ExcludeTags...); err != nil {
 		return nil, err
 	}
 	if input.Screenshot || input.ScreenshotOptions != nil {
