@@ -139,6 +139,7 @@ func TestActionsAndScreenshots(t *testing.T) {
 	if !bytes.HasPrefix(download(scraped.text("data.actions.pdfs.0")), []byte("%PDF")) {
 		t.Error("the link to the PDF does not give one")
 	}
+	forage.post("/v2/scrape", with(url, "fastMode", true, "waitFor", 1)).has("data.warning", "fastMode")
 	forage.post("/v2/scrape", with(url, "actions", []object{{"type": "executeJavascript", "script": "throw 1"}})).is("code", "SCRAPE_ACTION_ERROR")
 }
 

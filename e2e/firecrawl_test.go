@@ -39,6 +39,8 @@ func TestFirecrawlScrape(t *testing.T) {
 	scrape("removeBase64Images", false).has("data.markdown", "base64,QUJD")
 	url = web.file("/a.pdf", "application/pdf", "%PDF-1.4\n")
 	scrape("parsers", []string{}).is("data.markdown", "JVBERi0xLjQK")
+	scrape("parsers", []string{}, "formats", []string{"html"}).has("data.warning", "not parsed")
+	scrape("parsers", []string{}, "jsonOptions", object{}).has("data.warning", "jsonOptions")
 	url = web.answer("/missing", 404, "text/plain", "gone")
 	scrape().is("success", true, "data.metadata.statusCode", 404, "data.metadata.error", "Not Found")
 }

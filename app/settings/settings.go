@@ -31,7 +31,7 @@ type Settings struct {
 	JobTimeout      time.Duration `name:"job-timeout" default:"300s" doc:"The deadline of a crawl that the call waits for"`
 	ConnectTimeout  time.Duration `name:"connect-timeout" default:"15s" doc:"The time to connect, and again for the TLS handshake"`
 	MaxResponseSize Size          `name:"max-response-size" default:"50MB" doc:"The largest response, after decompression"`
-	MaxRedirects    int           `name:"max-redirects" default:"20" zero:"ok" doc:"The most redirects and meta refreshes for one page"`
+	MaxRedirects    int           `name:"max-redirects" default:"20" zero:"ok" doc:"The most redirects and meta refreshes for one page over HTTP; a rendered page has Chromium's own limit"`
 	Retries         int           `name:"retries" default:"2" zero:"ok" max:"10" doc:"Further tries after a dropped connection or a 408, 429, 500, 502, 503 or 504"`
 	MaxRetryWait    time.Duration `name:"max-retry-wait" default:"10s" doc:"The longest Retry-After that is waited for"`
 

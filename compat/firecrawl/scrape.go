@@ -107,6 +107,9 @@ func (j *job) document(sourceURL string, result *scrape.Result) (*Document, erro
 	document := &Document{Metadata: metadataOf(sourceURL, result)}
 	warnings := slices.Concat(j.warnings, result.Warnings)
 	if j.request.RawPDF && result.Page == nil {
+		if len(j.formats) > 1 || !j.wants("markdown") {
+			warnings = append(warnings, "The PDF was not parsed, so the only format is its base64 in markdown.")
+		}
 		document.Markdown, document.Warning = new(base64.StdEncoding.EncodeToString(result.Body)), strings.Join(warnings, " ")
 		return document, nil
 	}

@@ -68,6 +68,11 @@ func (m *mount) translate(options *ScrapeOptions) (j *job, err error) {
 	}
 	if options.FastMode && request.Actions == nil && request.Screenshot == nil && request.WaitFor == 0 {
 		request.Render = scrape.RenderNever
+	} else if options.FastMode {
+		j.warn("fastMode had no effect, since actions, screenshots and waitFor need the browser.")
+	}
+	if (options.JSONOptions != nil || options.Extract != nil) && !j.wants("json") && !j.wants("extract") {
+		j.warn("jsonOptions and extract had no effect: they need a schema, and json or extract in formats.")
 	}
 	j.translateCache(options, m.v1)
 	j.translateParsers(options)
